@@ -1,0 +1,1 @@
+"""Tracker, policy and wording as one object, and the bundle that stores it."""

@@ -1,0 +1,1 @@
+"""Records, protocols, configuration and errors."""

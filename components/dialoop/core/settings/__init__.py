@@ -1,0 +1,1 @@
+"""The typed form of dialoop.yaml, a module for each group of sections."""

@@ -1,0 +1,87 @@
+"""Settings of the data, the simulator, skill discovery, training and the simulated A/B test."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from dialoop.core.settings.section import Section
+
+
+class DataSettings(Section):
+    """Where the conversations come from. Relative paths start at the project folder."""
+
+    paths: tuple[str, ...] = ()
+    """Files, folders or s3:// prefixes that hold conversations."""
+    database: str | None = None
+    """Slot filling: the folder of database files."""
+    schema_file: str | None = None
+    """Slot filling on your own domain: its schema."""
+    dialogues: int = Field(5000, ge=50, le=1_000_000)
+    """How many dialogues a task with no corpus generates."""
+
+
+class EncoderSettings(Section):
+    """The sentence encoder."""
+
+    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """A BERT-family model: its Hugging Face name, or a folder."""
+    shards: int = Field(1, ge=1, le=256)
+    """How many jobs share the encoding."""
+
+
+class SimulatorSettings(Section):
+    """The simulated users of slot filling."""
+
+    misunderstanding: float = Field(0.02, ge=0, lt=1)
+    """The chance that the bot mishears a value that the user gives."""
+    patience: float = Field(4.0, gt=0)
+    """How many useless replies an average user puts up with."""
+    max_turns: int = Field(20, ge=2, le=100)
+    """The bot's replies after which a user gives up."""
+    domains: tuple[str, ...] = ()
+    """Keep goals to these domains; all of them if empty."""
+    domains_per_goal: int | None = Field(None, ge=1, le=3)
+    """Give every goal this many domains; as in the corpus if null."""
+
+
+class DiscoverySettings(Section):
+    """The dialogue graph and its skills."""
+
+    skills: int = Field(8, ge=2, le=64)
+    """The number of abstract states."""
+    nodes: int = Field(384, ge=8, le=4096)
+    """The most nodes that the graph keeps."""
+    curiosity: float = Field(0.12, ge=0)
+    """Lambda: how much curiosity weighs on edges, on clustering and on exploration."""
+    gnn: bool = True
+    """Cluster GraphSAGE embeddings; if false, the nodes' own features."""
+
+
+class TrainingSettings(Section):
+    """Hierarchical PPO."""
+
+    rounds: int = Field(2, ge=1, le=10)
+    """Rounds of explore, cluster, train."""
+    turns: int = Field(1_000_000, ge=1000)
+    """Simulated turns, over all rounds."""
+    seeds: int = Field(1, ge=1, le=32)
+    """Policies trained side by side; the best on validation data becomes the candidate."""
+    warm_start: bool = True
+    """Start from the imitation of the logs."""
+    learning_rate: float = Field(1e-3, gt=0)
+    """Adam's first step size; it falls linearly within a round."""
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    """auto trains in bf16 where the processor has it."""
+
+
+class EvaluationSettings(Section):
+    """The simulated A/B test and its guardrails."""
+
+    dialogues: int = Field(4000, ge=50, le=1_000_000)
+    """Unseen goals that both arms are given."""
+    max_extra_turns: float = Field(1.0, ge=0)
+    """How many more turns than the champion the candidate may need on goals that both complete."""
+    max_extra_acts: float = Field(1.0, ge=0)
+    """How many more acts per turn than the champion the candidate may use."""
+    max_precision_loss: float = Field(0.05, ge=0, le=1)
+    """How far inform precision may fall below the champion's."""

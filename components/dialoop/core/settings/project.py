@@ -1,0 +1,131 @@
+"""A project folder and the settings in its dialoop.yaml."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import yaml
+from pydantic import Field, ValidationError, model_validator
+
+from dialoop.core.errors import InputError
+from dialoop.core.settings.experiment import ExperimentSettings
+from dialoop.core.settings.logs import ActionSettings, MappingSettings
+from dialoop.core.settings.method import (
+    DataSettings,
+    DiscoverySettings,
+    EncoderSettings,
+    EvaluationSettings,
+    SimulatorSettings,
+    TrainingSettings,
+)
+from dialoop.core.settings.offline import OfflineSettings, RuleSettings
+from dialoop.core.settings.platform import PlatformSettings
+from dialoop.core.settings.section import Section
+from dialoop.core.settings.serving import ServingSettings
+from dialoop.core.settings.stores import StoreSettings
+
+FILE_NAME = "dialoop.yaml"
+PAPER_ENCODER = "google-bert/bert-base-uncased"
+_VARIABLE_PREFIX = "DIALOOP__"
+
+S = TypeVar("S", bound=Section)
+
+
+class Settings(Section):
+    """Everything in dialoop.yaml."""
+
+    task: Literal["ecommerce", "multiwoz", "slots", "logs"]
+    """What the bot does."""
+    name: str = Field("dialoop", pattern=r"^[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?$")
+    """Names the model, the DAGs and the keys in stores that several projects share."""
+    seed: int = Field(0, ge=0, lt=2**31)
+    """The same seed gives the same model."""
+    profile: Literal["default", "paper"] = "default"
+    """paper takes the published model sizes, unless a section names its own."""
+    data: DataSettings = DataSettings()
+    mapping: MappingSettings = MappingSettings()
+    encoder: EncoderSettings = EncoderSettings()
+    actions: ActionSettings = ActionSettings()
+    rules: RuleSettings = RuleSettings()
+    simulator: SimulatorSettings = SimulatorSettings()
+    discovery: DiscoverySettings = DiscoverySettings()
+    training: TrainingSettings = TrainingSettings()
+    offline: OfflineSettings = OfflineSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
+    serving: ServingSettings = ServingSettings()
+    experiment: ExperimentSettings = ExperimentSettings()
+    stores: StoreSettings = StoreSettings()
+    platform: PlatformSettings = PlatformSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_profile(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("profile") == "paper":
+            encoder = given.get("encoder") or {}
+            if isinstance(encoder, dict):
+                return {**given, "encoder": {"model": PAPER_ENCODER, **encoder}}
+        return given
+
+
+@dataclass(frozen=True)
+class Project:
+    """A project folder with its settings."""
+
+    root: Path
+    settings: Settings
+
+    def locate(self, path: str) -> str:
+        """Resolve a path from the settings against the project folder; a URI stays as it is."""
+        return path if "://" in path else str(self.root / Path(path).expanduser())
+
+
+def open_project(root: Path, overrides: Sequence[str] = ()) -> Project:
+    """Read dialoop.yaml, then DIALOOP__SECTION__KEY variables, then `section.key=value` overrides."""
+    path = root / FILE_NAME
+    try:
+        given = yaml.safe_load(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"{path} does not exist. Create the project with: dialoop init {root} --task TASK") from None
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"{path} cannot be read as YAML: {error}") from None
+    if not isinstance(given, dict):
+        raise InputError(f"{path} must hold settings, starting with a line such as 'task: logs'.")
+    variables = [
+        f"{name.removeprefix(_VARIABLE_PREFIX).lower().replace('__', '.')}={value}"
+        for name, value in sorted(os.environ.items())
+        if name.startswith(_VARIABLE_PREFIX)
+    ]
+    for override in (*variables, *overrides):
+        _override(given, override)
+    return Project(root.resolve(), check(Settings, given, str(path)))
+
+
+def check(model: type[S], given: object, source: str) -> S:
+    """Validate settings, naming `source` and each wrong key in the error."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        faults = [
+            f"{'.'.join(map(str, fault['loc'])) or 'top level'}: {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()
+        ]
+        raise InputError(f"{source}: {'; '.join(faults)}") from None
+
+
+def _override(given: dict[str, Any], override: str) -> None:
+    key, equals, text = override.partition("=")
+    if not equals:
+        raise InputError(f"'{override}' is not KEY=VALUE. An example: training.rounds=3")
+    *sections, leaf = key.strip().split(".")
+    for section in sections:
+        if given.get(section) is None:
+            given[section] = {}
+        given = given[section]
+        if not isinstance(given, dict):
+            raise InputError(f"'{key}' cannot be set, because '{section}' is a value and not a section.")
+    try:
+        given[leaf] = yaml.safe_load(text)
+    except yaml.YAMLError:
+        raise InputError(f"The value for '{key}' is not YAML. Put it in quotes.") from None

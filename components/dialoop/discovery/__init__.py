@@ -1,0 +1,1 @@
+"""The dialogue graph, skills and action mining."""

@@ -1,0 +1,1 @@
+"""Statistics, off-policy estimates and the gate."""

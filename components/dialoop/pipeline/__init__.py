@@ -1,0 +1,1 @@
+"""Step declarations, the artifact store and the local runner."""

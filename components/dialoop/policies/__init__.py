@@ -1,0 +1,1 @@
+"""The networks used at inference."""

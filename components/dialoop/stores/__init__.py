@@ -1,0 +1,1 @@
+"""Feast, MLflow and the turn journal."""

@@ -1,0 +1,1 @@
+"""Each task's schema, tracker, menu and rules."""
