@@ -1,0 +1,1 @@
+"""The task of learning from chat exports: catalogue, tracker and rules."""
