@@ -12,7 +12,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -20,8 +20,10 @@ from pydantic import BaseModel, ValidationError
 from dialoop.core.dialogue import Agent, Deliberation, Message
 from dialoop.core.errors import InputError
 from dialoop.core.protocols import Policy
-from dialoop.policies.network import Network, load_network
-from dialoop.policies.skills import SkillModel
+
+if TYPE_CHECKING:  # the registry reads manifests, and should not wait for torch
+    from dialoop.policies.network import Network
+    from dialoop.policies.skills import SkillModel
 
 FORMAT = 1
 Family = Literal["slots", "logs"]
@@ -58,7 +60,7 @@ class Bundle:
     manifest: Manifest
     digest: str
     policy: Policy
-    skills: SkillModel
+    skills: "SkillModel"
     agent: Agent
 
 
@@ -68,8 +70,8 @@ def write_bundle(
     family: Family,
     role: Role,
     assets: Path,
-    policy: Network,
-    skills: SkillModel,
+    policy: "Network",
+    skills: "SkillModel",
     lineage: Mapping[str, Any],
     probe: Sequence[Message],
 ) -> None:
@@ -91,11 +93,7 @@ def write_bundle(
 
 def load_bundle(folder: Path, *, preview: bool = False) -> Bundle:
     """Check the files and the reference decisions. A preview may use wordings that nobody has approved."""
-    manifest, found = read_manifest(folder), _digests(folder)
-    for name in sorted(manifest.files.keys() | found.keys()):
-        if manifest.files.get(name) != found.get(name):
-            fault = "missing" if name not in found else "altered" if name in manifest.files else "not part of it"
-            raise InputError(f"The bundle in {folder} is refused: {name} is {fault}.")
+    manifest = check_files(folder)
     policy, skills, agent = _assemble(folder, manifest.family, preview=True)
     memory = None
     for turn, reference in enumerate(manifest.references):
@@ -106,6 +104,16 @@ def load_bundle(folder: Path, *, preview: bool = False) -> Bundle:
     if not preview:
         agent = pkgutil.resolve_name(_AGENTS[manifest.family])(folder / "assets", policy, skills, False)
     return Bundle(folder, manifest, bundle_digest(folder), policy, skills, agent)
+
+
+def check_files(folder: Path) -> Manifest:
+    """Refuse a bundle whose files are not exactly those that its manifest lists."""
+    manifest, found = read_manifest(folder), _digests(folder)
+    for name in sorted(manifest.files.keys() | found.keys()):
+        if manifest.files.get(name) != found.get(name):
+            fault = "missing" if name not in found else "altered" if name in manifest.files else "not part of it"
+            raise InputError(f"The bundle in {folder} is refused: {name} is {fault}.")
+    return manifest
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -124,7 +132,10 @@ def bundle_digest(folder: Path) -> str:
     return _digest(folder / "manifest.json")
 
 
-def _assemble(folder: Path, family: Family, preview: bool) -> tuple[Policy, SkillModel, Agent]:
+def _assemble(folder: Path, family: Family, preview: bool) -> tuple[Policy, "SkillModel", Agent]:
+    from dialoop.policies.network import Network, load_network
+    from dialoop.policies.skills import SkillModel
+
     policy, skills = cast(Policy, load_network(folder / "policy", Network)), load_network(folder / "skills", SkillModel)
     return policy, skills, pkgutil.resolve_name(_AGENTS[family])(folder / "assets", policy, skills, preview)
 
