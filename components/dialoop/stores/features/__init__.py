@@ -1,0 +1,1 @@
+"""Dialogue state in Feast: one set of definitions, read online by the server and offline by training."""

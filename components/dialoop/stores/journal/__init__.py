@@ -1,0 +1,1 @@
+"""The turn journal: every served turn and outcome, committed before it is acknowledged."""
