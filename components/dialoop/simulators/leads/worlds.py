@@ -1,0 +1,44 @@
+"""The built-in worlds: who the customers are, and how the logging agents behave."""
+
+from dataclasses import replace
+
+from dialoop.simulators.leads.dynamics import Kind, LeadWorld, Reply
+
+# The chances of questions are in the order price, when, trust, how, privacy.
+_LOCAL = LeadWorld(
+    kinds=(
+        Kind("thrifty", 0.3, {"discount": 2, "ask_job": 1, "upsell": -2}, (0.3, 0.05, 0.05, 0.1, 0), 3, 0.04, Reply.price),
+        Kind("hurried", 0.25, {"ask_time": 1, "slots": 1, "chat": -1, "explain": -1}, (0.1, 0.3, 0, 0, 0), 2.2, 0.1),
+        Kind("careful", 0.25, {"credentials": 2, "explain": 1, "discount": -1}, (0.05, 0, 0.3, 0.15, 0), 3.2, 0.04),
+        Kind("browsing", 0.2, {"ask_job": 2, "discount": 1, "upsell": -1}, (0.2, 0.05, 0, 0.15, 0), 3, 0.08, messenger=True),
+    ),
+    habits={
+        "quote": 0.6, "slots": 0.6, "credentials": 0.7, "explain": 0.7, "privacy": 0.3, "ask_job": 1.1, "ask_time": 0.8,
+        "discount": 0.7, "ask_phone": 1.3, "ask_messenger": 0.5, "chat": 0.8, "upsell": 0.7, "goodbye": 0.4,
+    },
+    attentive=5,
+    keen=0.05,
+)  # fmt: skip
+
+_WARY = LeadWorld(
+    kinds=(
+        Kind("thrifty", 0.2, {"quote": 1, "discount": 1, "privacy": 1}, (0.3, 0, 0.1, 0.1, 0), 3.4, 0.03, Reply.price, True),
+        Kind("hurried", 0.15, {"slots": 2, "ask_job": -1, "upsell": -1}, (0.15, 0.2, 0.1, 0, 0), 2.8, 0.07, Reply.when),
+        Kind("careful", 0.45, {"credentials": 1, "explain": 1, "privacy": 2}, (0.1, 0, 0.2, 0.2, 0), 3.8, 0.03),
+        Kind("browsing", 0.2, {"explain": 2, "ask_job": 1, "ask_time": -1}, (0.15, 0, 0.15, 0.1, 0), 3.2, 0.05, messenger=True),
+    ),
+    habits={
+        "quote": 0.7, "slots": 0.7, "credentials": 0.6, "explain": 0.6, "privacy": 0.5, "ask_job": 0.9, "ask_time": 0.9,
+        "discount": 0.6, "ask_phone": 1.1, "ask_messenger": 0.7, "chat": 0.6, "upsell": 0.5, "goodbye": 0.3,
+    },
+    attentive=8,
+    keen=0.03,
+    irritation=0.17,
+    turns=9,
+)  # fmt: skip
+
+WORLDS = {
+    "local": _LOCAL,
+    "wary": _WARY,
+    "cued": replace(_LOCAL, keen=0.15, cue=5),  # the agents can tell who is keen, and ask them sooner
+}
