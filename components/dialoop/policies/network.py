@@ -17,6 +17,8 @@ _KINDS = {
     "forward": "dialoop.policies.curiosity:ForwardModel",
     "values": "dialoop.policies.values:ValuePolicy",
     "recurrent": "dialoop.policies.recurrent:RecurrentPolicy",
+    "belief": "dialoop.tasks.logs.belief:Belief",
+    "customers": "dialoop.tasks.logs.customers:CustomerModel",
 }
 ILLEGAL = -1e9  # the logit of a masked action; finite, so that 0 * logit stays 0
 
