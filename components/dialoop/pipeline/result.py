@@ -1,0 +1,31 @@
+"""What a run reports, gathered from the manifests of its jobs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dialoop.pipeline.digests import digest_value
+from dialoop.pipeline.manifest import Manifest
+from dialoop.pipeline.store import ArtifactStore
+
+VERDICT = "verdict"
+
+
+def run_id(manifests: Sequence[Manifest]) -> str:
+    """Names a result by its content: the models compared and the verdict, or the last job of a run that stops before.
+
+    So a repeated run has the same id, though the first one changed the registry, and a new champion gives a new id.
+    """
+    decisive = [manifest for manifest in manifests if VERDICT in manifest.outputs] or manifests[-1:]
+    content = [[job.inputs, {name: artifact.digest for name, artifact in job.outputs.items()}] for job in decisive]
+    return digest_value(content)[:12]
+
+
+def summary(manifests: Sequence[Manifest]) -> dict[str, Any]:
+    merged = {key: value for manifest in manifests for key, value in manifest.summary.items()}
+    return {**merged, "run_id": run_id(manifests)}
+
+
+def published(store: ArtifactStore, manifests: Sequence[Manifest]) -> dict[str, str]:
+    """A path on this machine for each published file; later steps win."""
+    files = {title: (job.outputs[name], file) for job in manifests for title, (name, file) in job.published.items()}
+    return {title: str(store.folder(artifact) / file) for title, (artifact, file) in files.items()}
