@@ -10,14 +10,15 @@ from typing import Any
 
 import polars as pl
 
-from dialoop.agent.bundle import bundle_digest
+from dialoop.agent.bundle import bundle_digest, read_manifest
 from dialoop.core.release import Release
 from dialoop.core.verdict import Verdict
 from dialoop.pipeline.step import Job
 from dialoop.stores import decisions
 from dialoop.stores.provenance import write_provenance
 from dialoop.stores.registry import Record, Registry, Version
-from dialoop.stores.standing import Standing
+from dialoop.stores.standing import REWORDED, Standing
+from dialoop.tasks.logs.catalogue import Catalogue
 
 # The other sections say where and when a model runs, and may hold addresses with passwords.
 _RECORDED = {"task", "seed", "profile", "encoder", "actions", "rules", "simulator", "discovery", "training", "offline"}
@@ -36,8 +37,7 @@ def run(job: Job) -> None:
         return added[-1].number
 
     try:
-        against = job.run.champion or enter("champion")
-        version = enter("candidate")
+        against, version = enter("champion"), enter("candidate")
     except BaseException:
         for unfinished in added:
             with suppress(Exception):  # the first error is the one to report
@@ -47,11 +47,13 @@ def run(job: Job) -> None:
     if job.run.backfill:
         outcome = "This was a backfill, which moves no alias."
     else:
-        who = f"run {job.run.id}"
-        if job.run.champion is None:
-            registry.record(partial(decisions.baseline, version=against, who=who))
-        judged = partial(decisions.gate, version=version, against=against, verdict=verdict.verdict)
-        outcome = _outcome(registry.record(partial(judged, who=who, why=verdict.reason)), version, against, verdict)
+        who, ruling, why = f"run {job.run.id}", str(verdict.verdict), verdict.reason
+        if _is_rewording(job.input("candidate"), job.input("champion")):
+            ruling, why = REWORDED, "It makes the champion's decisions, in other wordings."
+        if against != job.run.champion:
+            registry.record(partial(decisions.baseline, version=against, replaces=job.run.champion, who=who))
+        judged = partial(decisions.gate, version=version, against=against, verdict=ruling, who=who, why=why)
+        outcome = _outcome(registry.record(judged), version, against, verdict)
 
     Release(version=version, champion=against, outcome=outcome).write(job.outputs["release"])
     job.summary.update(
@@ -60,6 +62,14 @@ def run(job: Job) -> None:
         champion_version=against,
         release=outcome,
     )
+
+
+def _is_rewording(candidate: Path, champion: Path) -> bool:
+    """No test can tell two such bundles apart, and a person has approved the wordings."""
+    new, old = (set(read_manifest(bundle).files.items()) for bundle in (candidate, champion))
+    if {name for name, _ in new ^ old} != {"assets/catalogue.json"}:
+        return False
+    return Catalogue.read(candidate / "assets").menu == Catalogue.read(champion / "assets").menu
 
 
 def _record(job: Job, role: str, verdict: Verdict, scratch: Path) -> Record:

@@ -1,16 +1,18 @@
 """What the gate, a person or a live test may decide. Each function reads a standing and gives the entry to record."""
 
 from dialoop.core.errors import InputError
-from dialoop.stores.standing import EXTERNAL, Alias, Entry, Experiment, Result, Standing, Traffic
+from dialoop.stores.standing import EXTERNAL, PASSES, Alias, Entry, Experiment, Result, Standing, Traffic
 
 _NO_MODEL = "The registry has no model yet. Train one with: dialoop run DIR"
 
 
-def baseline(standing: Standing, *, version: str, who: str) -> Entry | None:
-    if standing.champion:
+def baseline(standing: Standing, *, version: str, replaces: str | None, who: str) -> Entry | None:
+    if standing.champion != replaces or version == replaces:
         return None
     why = "The baseline is the champion until a model is approved."
-    return Entry(event="baseline", who=who, why=why, aliases={"champion": version})
+    if replaces:
+        why = f"Version {replaces} has no approved wording and cannot be served, so the new baseline takes its place."
+    return Entry(event="baseline", who=who, why=why, aliases=_crown(standing, version))
 
 
 def gate(standing: Standing, *, version: str, against: str, verdict: str, who: str, why: str) -> Entry | None:
@@ -18,9 +20,9 @@ def gate(standing: Standing, *, version: str, against: str, verdict: str, who: s
     wanted: dict[Alias, str | None] = {"candidate": version}
     fresh = against == standing.champion != version
     if fresh and not standing.experiment:
-        if verdict == "better" and version not in standing.set_aside:
+        if verdict in PASSES and version not in standing.set_aside:
             wanted["challenger"] = version
-        elif verdict != "better" and standing.challenger == version and (version, against) not in standing.trials:
+        elif verdict not in PASSES and standing.challenger == version and (version, against) not in standing.trials:
             wanted["challenger"] = None
     moves = {alias: to for alias, to in wanted.items() if standing.aliases.get(alias) != to}
     if not moves and (version == against or standing.verdicts.get((version, against)) == verdict):
@@ -75,7 +77,7 @@ def trial(standing: Standing, *, share: float, version: str | None, who: str, wh
         raise InputError(_NO_MODEL)
     if version == standing.champion:
         raise InputError(f"Version {version} is already the champion.")
-    if standing.verdicts.get((version, standing.champion)) not in ("inconclusive", "better"):
+    if standing.verdicts.get((version, standing.champion)) not in ("inconclusive", *PASSES):
         raise InputError(f"The trial is refused: {standing.objection(version)}.")
     if running := standing.experiment:
         if running.challenger != version:

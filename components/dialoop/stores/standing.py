@@ -12,6 +12,8 @@ FORMAT = 1
 EXTERNAL = "external"  # stands for a version where an arm is a bot behind a URL
 Alias = Literal["champion", "challenger", "candidate"]
 ALIASES: tuple[Alias, ...] = ("champion", "challenger", "candidate")
+REWORDED = "reworded"  # the gate's verdict on the champion's own policy with other wordings
+PASSES = ("better", REWORDED)
 Result = Literal["won", "lost", "undecided"]
 
 
@@ -87,7 +89,7 @@ class Standing:
         pair = (version, self.champion)
         if self.results.get(pair) == "lost":
             return f"version {version} lost its live test against the champion, version {self.champion}"
-        if self.results.get(pair) == "won" or self.verdicts.get(pair) == "better":
+        if self.results.get(pair) == "won" or self.verdicts.get(pair) in PASSES:
             return None
         if pair in self.verdicts:
             return f"the gate's verdict on version {version} was '{self.verdicts[pair]}', and it has won no live test"
@@ -151,7 +153,7 @@ class Standing:
         pair = (entry.version or "", entry.against)
         if entry.verdict:
             self.verdicts[pair] = entry.verdict
-            if entry.verdict == "better" and entry.against == self.champion and pair[0] not in self.set_aside:
+            if entry.verdict in PASSES and entry.against == self.champion and pair[0] not in self.set_aside:
                 self.waiting = entry.version
         elif entry.result and self.experiment:
             self.results[pair] = entry.result
@@ -174,11 +176,13 @@ class Standing:
         wanted = self.aliases.get("champion")
         if wanted is None or wanted == self.champion:
             return
-        if wanted in self.line and entry.event != "approve":
+        if entry.event == "baseline":
+            self.line, self.former = [wanted], {wanted, *self.former}
+        elif wanted in self.line and entry.event != "approve":
             kept = self.line.index(wanted) + 1
             self.set_aside.update(self.line[kept:])
             del self.line[kept:]
-        elif entry.event == "baseline" or wanted in self.former or not self.objection(wanted):
+        elif wanted in self.former or not self.objection(wanted):
             self.line.append(wanted)
             self.former.add(wanted)
 
