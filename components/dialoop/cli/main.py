@@ -8,6 +8,7 @@ import typer
 
 import dialoop
 from dialoop.core.errors import InputError
+from dialoop.core.exits import WRONG_INPUT
 
 # In the order of --help. Each names a function or a Typer group in a module of dialoop.cli that imports nothing heavy.
 COMMANDS = {
@@ -15,11 +16,18 @@ COMMANDS = {
     "init": "init:init",
     "validate": "run:validate",
     "run": "run:run",
+    "serve": "serve:serve",
+    "chat": "chat:chat",
     "status": "registry:status",
     "approve": "registry:approve",
     "rollback": "registry:rollback",
     "trial": "registry:trial",
+    "experiment": "experiment:experiment",
+    "forget": "forget:forget",
     "example-logs": "examples:example_logs",
+    "start": "step:start",
+    "step": "step:step",
+    "finish": "step:finish",
 }
 
 
@@ -56,4 +64,4 @@ def main(arguments: list[str] | None = None) -> None:
         build_app()(arguments, prog_name="dialoop")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(WRONG_INPUT)

@@ -9,6 +9,7 @@ from dialoop.core.dialogue import Act
 from dialoop.core.errors import InputError
 
 FORMAT = 1
+Author = Literal["model", "bot", "fallback", "exploration"]
 
 
 class Opening(msgspec.Struct, frozen=True):
@@ -20,6 +21,7 @@ class Opening(msgspec.Struct, frozen=True):
     user_id: str | None = None
     context: str = "{}"  # JSON, redacted
     experiment: str | None = None  # the live test that assigned it
+    stand_in: str | None = None  # where another bot answers: the version that follows along and is its fall-back
     shadow_version: str | None = None
     preview: bool = False
 
@@ -38,10 +40,10 @@ class Turn(msgspec.Struct, frozen=True):
     propensity: float = 1.0
     done: bool = False
     handoff: bool = False
-    author: Literal["model", "bot", "fallback", "exploration"] = "model"
+    author: Author = "model"
     shadow_action: str | None = None
     fingerprint: str = ""  # a keyed hash of the request
-    sealed_text: bytes | None = None  # where `text` had to be redacted: the reply, encrypted with the request
+    sealed: bytes | None = None  # where the reply had to be redacted: its own words, encrypted with the request
 
 
 class Entry(NamedTuple):
