@@ -19,11 +19,17 @@ from dialoop.steps.release import release_steps
 START = datetime(2026, 3, 1, tzinfo=UTC)
 
 
-def write_small_bundle(folder, role, weights):
-    (folder / "policy").mkdir(parents=True, exist_ok=True)
+def write_small_bundle(folder, role, weights, catalogue=None):
+    for part in ("policy", "assets"):
+        (folder / part).mkdir(parents=True, exist_ok=True)
     (folder / "policy/weights").write_text(weights)
-    files = {"policy/weights": hashlib.sha256(weights.encode()).hexdigest()}
-    manifest = Manifest(format=FORMAT, family="slots", role=role, lineage={}, files=files, references=[])
+    if catalogue:
+        catalogue.write(folder / "assets")
+    files = {
+        str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest() for path in folder.glob("*/*")
+    }
+    family = "logs" if catalogue else "slots"
+    manifest = Manifest(format=FORMAT, family=family, role=role, lineage={}, files=files, references=[])
     (folder / "manifest.json").write_text(manifest.model_dump_json())
 
 
@@ -53,13 +59,16 @@ class Releases:
     def with_settings(self, *overrides):
         return Releases(open_project(self.project.root, overrides))
 
-    def job(self, weights, verdict="better", *, users=("ann",), champion=None, backfill=False):
+    def job(self, weights, verdict="better", *, users=("ann",), backfill=False):
         """The gate's job for a candidate. Equal weights make equal bundles."""
         step = release_steps("skills", ["policy"])[0]
         inputs = {name: self.project.root / "inputs" / name for name in (*step.inputs, "release")}
         for folder in inputs.values():
             folder.mkdir(parents=True, exist_ok=True)
-        write_small_bundle(inputs["champion"], "baseline", "imitation")
+        if champion := self.registry.champion():
+            self.registry.download(champion, inputs["champion"])
+        else:
+            write_small_bundle(inputs["champion"], "baseline", "imitation")
         write_small_bundle(inputs["candidate"], "candidate", weights)
         small_verdict(verdict).write(inputs["verdict"])
         (inputs["curves.policy"] / "curves.json").write_text(json.dumps({"success": [[100, 0.5], [200, 0.9]]}))
@@ -67,7 +76,7 @@ class Releases:
         Corpus.from_rows(rows, []).write(inputs["corpus"])
         return Job(
             self.project,
-            Run(f"run-{weights}", champion=champion or self.registry.champion(), backfill=backfill),
+            Run(f"run-{weights}", champion=champion, backfill=backfill),
             step,
             shard=0,
             inputs={name: [inputs[name]] for name in step.inputs},
@@ -113,3 +122,19 @@ def first_release(tmp_path_factory):
 def releases(first_release, tmp_path):
     """A copy of a project after its first run: version 1 is the champion, and version 2 the challenger."""
     return Releases(open_project(shutil.copytree(first_release, tmp_path / "project")))
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs a dialoop command in this process, and gives its exit code and all that it printed."""
+
+    def call(*arguments):
+        from dialoop.cli.main import main
+
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        return ended.value.code, printed.err if ended.value.code else printed.out
+
+    return call

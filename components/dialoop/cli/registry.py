@@ -1,6 +1,5 @@
 """`status`, `approve`, `rollback` and `trial`: a person's view of the registry, and a person's decisions."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -8,32 +7,32 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dialoop.cli.output import AsJson, Directory, print_json
+
 if TYPE_CHECKING:
     from dialoop.stores.registry import Registry
     from dialoop.stores.standing import Entry, Standing
 
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The project folder.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 By = Annotated[str | None, typer.Option(help="Who decided, for the ledger. By default, this account.")]
 Reason = Annotated[str | None, typer.Option(help="Why, for the ledger.")]
 _RECENT = 12  # ledger entries that `status` prints
 
 
-def status(folder: Folder, as_json: AsJson = False) -> None:
+def status(directory: Directory, as_json: AsJson = False) -> None:
     """Show the aliases, the live test, and who moved what and why."""
-    registry = _open(folder)
+    registry = _open(directory)
     standing = registry.standing()
     if as_json:
-        typer.echo(json.dumps(_describe(registry, standing)))
+        print_json(_describe(registry, standing))
     elif standing.champion is None:
-        typer.echo(f"The registry has no champion yet. Train one with: dialoop run {folder}")
+        typer.echo(f"The registry has no champion yet. Train one with: dialoop run {directory}")
     else:
         _print_standing(standing)
         _print_ledger(standing)
 
 
 def approve(
-    folder: Folder,
+    directory: Directory,
     version: Annotated[str | None, typer.Option(help="The version to approve. By default, the challenger.")] = None,
     against: Annotated[str | None, typer.Option(help="Refuse unless this version is still the champion.")] = None,
     by: By = None,
@@ -42,11 +41,11 @@ def approve(
     """Make the challenger the champion. It must have passed its gate or won a live test."""
     from dialoop.stores import decisions
 
-    _decide(folder, partial(decisions.approve, version=version, against=against), by, reason or "dialoop approve")
+    _decide(directory, partial(decisions.approve, version=version, against=against), by, reason or "dialoop approve")
 
 
 def rollback(
-    folder: Folder,
+    directory: Directory,
     to: Annotated[str | None, typer.Option(help="A former champion. By default, the one before this.")] = None,
     by: By = None,
     reason: Reason = None,
@@ -54,11 +53,11 @@ def rollback(
     """Make the previous champion the champion again."""
     from dialoop.stores import decisions
 
-    _decide(folder, partial(decisions.rollback, to=to), by, reason or "dialoop rollback")
+    _decide(directory, partial(decisions.rollback, to=to), by, reason or "dialoop rollback")
 
 
 def trial(
-    folder: Folder,
+    directory: Directory,
     share: Annotated[float, typer.Option(help="The share of users who get it, such as 0.1.")],
     version: Annotated[str | None, typer.Option(help="The version to try. By default, the candidate.")] = None,
     by: By = None,
@@ -67,22 +66,22 @@ def trial(
     """Give an inconclusive candidate a live test, on your recorded decision."""
     from dialoop.stores import decisions
 
-    _decide(folder, partial(decisions.trial, share=share, version=version), by, reason or "dialoop trial")
+    _decide(directory, partial(decisions.trial, share=share, version=version), by, reason or "dialoop trial")
 
 
-def _open(folder: Path) -> "Registry":
+def _open(directory: Path) -> "Registry":
     from dialoop.core.settings.project import open_project
 
-    project = open_project(folder)
+    project = open_project(directory)
     from dialoop.stores.registry import Registry
 
     return Registry(project)
 
 
-def _decide(folder: Path, decision: Callable[..., "Entry | None"], by: str | None, reason: str) -> None:
+def _decide(directory: Path, decision: Callable[..., "Entry | None"], by: str | None, reason: str) -> None:
     from dialoop.stores.registry import whoami
 
-    registry = _open(folder)
+    registry = _open(directory)
 
     def checked(standing: "Standing") -> "Entry | None":
         entry = decision(standing, who=by or whoami(), why=reason)

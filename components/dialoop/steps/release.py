@@ -50,6 +50,8 @@ def release_steps(skills: str, curves: Sequence[str], findings: Sequence[str] = 
                 "release": "release",
                 "verdict": "verdict",
                 "skills": skills,
+                "corpus": "corpus",
+                "served": "served",
                 **learned,
                 **{f"findings.{name}": name for name in findings},
             },

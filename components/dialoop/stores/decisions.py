@@ -19,7 +19,7 @@ def gate(standing: Standing, *, version: str, against: str, verdict: str, who: s
     """A pass makes the version the challenger, unless a live test is running or the version has been set aside."""
     wanted: dict[Alias, str | None] = {"candidate": version}
     fresh = against == standing.champion != version
-    if fresh and not standing.experiment:
+    if fresh and (standing.experiment is None or standing.experiment.challenger == EXTERNAL):
         if verdict in PASSES and version not in standing.set_aside:
             wanted["challenger"] = version
         elif verdict not in PASSES and standing.challenger == version and (version, against) not in standing.trials:

@@ -10,6 +10,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from dialoop.core.records import Corpus
+from dialoop.pipeline.store import ArtifactStore
 
 
 def fingerprint(identifier: str) -> str:
@@ -17,11 +18,24 @@ def fingerprint(identifier: str) -> str:
     return hashlib.sha256(identifier.encode()).hexdigest()[:32]
 
 
+def fingerprints(conversations: pl.DataFrame) -> pl.DataFrame:
+    ids = conversations.select("user_id", "conversation_id")
+    return pl.DataFrame(
+        pl.Series(column.name, [fingerprint(one) if one else None for one in column], pl.String) for column in ids
+    )
+
+
 class Erasures(BaseModel, frozen=True):
     format: Literal[1] = 1
     users: tuple[str, ...] = ()  # fingerprints, sorted
     conversations: tuple[str, ...] = ()
+    traces: tuple[str, ...] = ()  # the users' conversations, for an export that lacks the user's id
     before: datetime | None = None  # conversations that began earlier
+
+    @classmethod
+    def of(cls, users: Iterable[str] = (), conversations: Iterable[str] = (), before: datetime | None = None) -> Self:
+        named, listed = (tuple(sorted(set(map(fingerprint, ids)))) for ids in (users, conversations))
+        return cls(users=named, conversations=listed, before=before)
 
     @classmethod
     def merge(cls, lists: Iterable[Self]) -> Self:
@@ -29,6 +43,7 @@ class Erasures(BaseModel, frozen=True):
         return cls(
             users=tuple(sorted({user for part in parts for user in part.users})),
             conversations=tuple(sorted({one for part in parts for one in part.conversations})),
+            traces=tuple(sorted({one for part in parts for one in part.traces})),
             before=max((part.before for part in parts if part.before), default=None),
         )
 
@@ -36,19 +51,34 @@ class Erasures(BaseModel, frozen=True):
     def read(cls, folder: Path) -> Self:
         return cls.model_validate_json((folder / "erasures.json").read_bytes())
 
+    @classmethod
+    def load(cls, store: ArtifactStore) -> Self:
+        """All that the project has been asked to forget."""
+        requests = store.data("erasures")
+        return cls.merge(cls.model_validate_json(requests.get(name) or b"") for name in requests.names())
+
+    def save(self, store: ArtifactStore) -> None:
+        """A blob for each request, so that two at once cannot overwrite each other."""
+        content = self.model_dump_json()
+        store.data("erasures").put(f"{fingerprint(content)}.json", content.encode())
+
     def write(self, folder: Path) -> None:
         (folder / "erasures.json").write_text(self.model_dump_json(), encoding="utf-8")
 
     def covers(self, conversations: pl.DataFrame) -> pl.Series:
         """Which rows are erased, by their `user_id`, `conversation_id` and `started_at`."""
         erased = pl.repeat(False, len(conversations), eager=True)
-        for column, listed in (("user_id", set(self.users)), ("conversation_id", set(self.conversations))):
-            if listed:
-                ids = conversations[column]
-                erased |= pl.Series([one is not None and fingerprint(one) in listed for one in ids], dtype=pl.Boolean)
+        if self.users or self.conversations:
+            erased |= fingerprints(conversations).select(self.listed()).to_series()
         if self.before:
             erased |= (conversations["started_at"] < self.before).fill_null(False)
         return erased
+
+    def listed(self) -> pl.Expr:
+        """Which rows of `fingerprints` are erased."""
+        user, conversation = pl.col("user_id"), pl.col("conversation_id")
+        by_user = pl.when(user.is_null()).then(conversation.is_in(self.traces)).otherwise(user.is_in(self.users))
+        return by_user | conversation.is_in(self.conversations)
 
     def apply(self, corpus: Corpus) -> Corpus:
         """The corpus without the forgotten."""

@@ -228,8 +228,10 @@ class Registry:
     def _client(self) -> mlflow.MlflowClient:
         if self._address:
             return mlflow.MlflowClient(self._address, self._address)
+        from sqlalchemy import URL  # a client of a server needs none
+
         self._folder.mkdir(exist_ok=True)
-        address = f"sqlite:///{self._folder / 'mlflow.db'}"
+        address = URL.create("sqlite", database=str(self._folder / "mlflow.db")).render_as_string()
         with FileLock(self._folder / "schema.lock"):  # the first client creates the tables
             return mlflow.MlflowClient(address, address)
 

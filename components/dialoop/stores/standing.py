@@ -116,9 +116,6 @@ class Standing:
             return Entry(event="queue", why=f"Version {self.champion} is the champion.", aliases={"challenger": None})
         if self.experiment:
             return None
-        if self.waiting:
-            why = f"Version {self.waiting} passed its gate and waited for the live test to end."
-            return Entry(event="queue", why=why, aliases={"challenger": self.waiting})
         rival = EXTERNAL if self.traffic.external and EXTERNAL not in self.set_aside else self.challenger
         if rival and (share := self.trials.get((rival, self.champion), self.traffic.share)):
             experiment = Experiment(
@@ -131,6 +128,9 @@ class Standing:
             )
             why = f"{experiment.id}: version {rival} gets {share * 100:g}% of users, against version {self.champion}."
             return Entry(event="start", why=why, experiment=experiment)
+        if self.waiting:
+            why = f"Version {self.waiting} passed its gate and waited for the live test to end."
+            return Entry(event="queue", why=why, aliases={"challenger": self.waiting})
         return None
 
     def _apply(self, entry: Entry) -> None:

@@ -1,6 +1,8 @@
 """Settings of live A/B tests."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from dialoop.core.settings.section import Section
 
@@ -22,3 +24,13 @@ class ExperimentSettings(Section):
     """How much larger a share of its users than the champion the challenger may hand to a person."""
     max_days: float = Field(28.0, gt=0)
     """A test that is still undecided after this long ends, and makes room for the next candidate."""
+    journal_days: float = Field(30.0, gt=0, le=3650)
+    """How long after its start a served conversation still takes turns and outcomes. Then only its tables remain."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.outcome_range[0] >= self.outcome_range[1]:
+            raise ValueError("outcome_range must be [least, most], such as [0, 1]")
+        if self.outcome_window_hours > 24 * self.journal_days:
+            raise ValueError("outcome_window_hours is longer than journal_days, after which outcomes are refused")
+        return self
