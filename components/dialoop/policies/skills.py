@@ -1,4 +1,4 @@
-"""Soft membership of a state in the discovered skills. A live state has no neighbours, so this reads the state alone."""
+"""Soft membership in the discovered skills. A live state has no neighbours, so this reads the state alone."""
 
 from collections.abc import Sequence
 
@@ -26,6 +26,11 @@ class SkillModel(Network):
         """Membership logits, [batch, skills]."""
         logits: Tensor = self.layers(features[:, : self.phase_features])
         return logits.float()
+
+    def named(self, names: Sequence[str]) -> "SkillModel":
+        model = SkillModel(self.phase_features, names, self.options)
+        model.load_state_dict(self.state_dict())
+        return model.eval()
 
     @torch.inference_mode()
     def name(self, features: Floats) -> list[str]:
