@@ -11,6 +11,7 @@ from dialoop.cli.output import Directory
 
 if TYPE_CHECKING:
     from dialoop.serving.embedded import Bot
+    from dialoop.serving.messages import Alternative
 
 _COMMANDS = "/why shows the alternatives weighed, /new starts again, /help repeats this, /quit or Ctrl-D leaves."
 
@@ -25,16 +26,17 @@ def chat(
     from dialoop.serving.notation import read_line, write_acts
 
     bot = load(folder, alias)
-    conversation, answer = bot.conversation(), None
+    conversation = bot.conversation()
+    weighed: list[Alternative] = []
     _introduce(bot)
     for line in _lines():
         if line in ("/quit", "/exit"):
             return
         if line == "/new":
-            conversation, answer = bot.conversation(), None
+            conversation, weighed = bot.conversation(), []
             _show("A new conversation.", dim=True)
         elif line == "/why":
-            for each in answer.alternatives or () if answer else ():
+            for each in weighed:
                 _show(f"  {each.preference:4.0%}  {each.action}", dim=True)
         elif line.startswith("/"):
             _introduce(bot)
@@ -45,6 +47,7 @@ def chat(
             except InputError as error:
                 _show(str(error), fg="red")
                 continue
+            weighed = answer.alternatives or []
             _show(f"bot> {answer.text}", bold=True)
             _show(f"     skill: {answer.skill} | {write_acts(answer.acts) or answer.action}", fg="cyan")
             for kind, value in answer.captured.items():

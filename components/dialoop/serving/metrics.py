@@ -12,9 +12,9 @@ class Metrics:
     def __init__(self) -> None:
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
-        counter, gauge, histogram = (
-            partial(kind, namespace="dialoop", registry=self.registry) for kind in (Counter, Gauge, Histogram)
-        )
+        counter = partial(Counter, namespace="dialoop", registry=self.registry)
+        gauge = partial(Gauge, namespace="dialoop", registry=self.registry)
+        histogram = partial(Histogram, namespace="dialoop", registry=self.registry)
         self.requests = histogram("request_seconds", "Time to answer.", ["route", "status"], buckets=_SECONDS)
         self.batches = histogram("batch_size", "Turns weighed together.", buckets=(1, 2, 4, 8, 16, 32, 64, 128))
         self.turns = counter("turns", "Turns committed.", ["arm", "version", "author"])

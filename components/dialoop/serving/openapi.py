@@ -22,7 +22,7 @@ _NUMBER = {
     "schema": {"type": "integer", "minimum": 0},
 }
 _EXPLAIN = {"name": "explain", "in": "query", "schema": {"type": "boolean", "default": False}}
-_SECURITY = {"security": [{}, {"token": []}]}
+_SECURITY: dict[str, Any] = {"security": [{}, {"token": []}]}
 
 
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:

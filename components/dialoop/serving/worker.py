@@ -14,7 +14,8 @@ MAX_BATCH = 128
 MAX_WAITING = 4096
 log = logging.getLogger(__name__)
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class _Call(NamedTuple):

@@ -1,6 +1,7 @@
 """The Feast objects that describe a dialogue state. Vectors are packed, as lists cost Feast ten times as much."""
 
 from datetime import timedelta
+from typing import Any
 
 import numpy as np
 from feast import Entity, FeatureView, Field, FileSource, ValueType
@@ -9,7 +10,7 @@ from feast.types import Bytes
 
 VIEW = "dialogue_state_v1"  # the name carries the format's version
 TIMESTAMP = "event_timestamp"
-VECTORS = {"features": np.dtype("<f4"), "utterances": np.dtype("<i8"), "mask": np.dtype("?")}
+VECTORS: dict[str, np.dtype[Any]] = {"features": np.dtype("<f4"), "utterances": np.dtype("<i8"), "mask": np.dtype("?")}
 MEMORY = "memory"
 
 conversation = Entity(name="conversation", join_keys=["conversation_id"], value_type=ValueType.STRING)

@@ -76,7 +76,7 @@ class OnlineStates:
 
     def write(self, rows: Mapping[Key, Row]) -> None:
         now = datetime.now(UTC)
-        data = [
+        data: list[tuple[EntityKey, dict[str, Value], datetime, datetime | None]] = [
             (_entity(key), {name: Value(bytes_val=value) for name, value in row.items()}, now, None)
             for key, row in rows.items()
         ]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import polars as pl
 
@@ -17,7 +18,7 @@ _TIME, _ACTS = pl.Datetime("us", "UTC"), pl.List(pl.List(pl.String))
 _OPENING = {"started_at": pl.Int64, "preview": pl.Boolean} | dict.fromkeys(
     ("user_id", "context", "arm", "model_version", "experiment", "shadow_version"), pl.String
 )
-_TURN = (
+_TURN: dict[str, Any] = (
     {"number": pl.Int32, "at": pl.Int64, "user_acts": _ACTS, "acts": _ACTS, "propensity": pl.Float64}
     | dict.fromkeys(("user_text", "text", "action", "skill", "author", "shadow_action"), pl.String)
     | dict.fromkeys(("done", "handoff"), pl.Boolean)
@@ -42,7 +43,7 @@ class Traffic:
 
     def corpus(self) -> Corpus:
         """A message with neither text nor acts only asked the bot to speak, so it makes no turn."""
-        shared = ["conversation_id", "number", pl.col("at").alias("sent_at")]
+        shared = pl.col("conversation_id", "number"), pl.col("at").alias("sent_at")
         users = self.exchanges.select(*shared, speaker=pl.lit("user"), text="user_text", acts="user_acts")
         agents = self.exchanges.select(*shared, "text", "acts", "action", "propensity", speaker=pl.lit("agent"))
         users = users.filter((pl.col("text") != "") | (pl.col("acts").list.len() > 0))
