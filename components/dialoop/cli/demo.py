@@ -12,14 +12,15 @@ from dialoop.core.errors import InputError
 
 
 def demo(
-    directory: Annotated[Path, typer.Argument(metavar="[DIR]", help="The demo's folder.")] = Path("dialoop-demo"),
+    directory: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="By default, ./dialoop-demo.")] = None,
     overrides: Overrides = None,
     as_json: AsJson = False,
 ) -> None:
     """Run the whole loop on the built-in e-commerce task."""
     from dialoop.core.settings.project import FILE_NAME, open_project
-    from dialoop.core.settings.template import write_project
+    from dialoop.core.settings.template import DEMO_FOLDER, write_project
 
+    directory = directory or DEMO_FOLDER
     if not (directory / FILE_NAME).exists():
         write_project(directory, {"task": "ecommerce"})
     elif (task := open_project(directory).settings.task) != "ecommerce":

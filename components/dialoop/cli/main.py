@@ -1,5 +1,6 @@
 """The `dialoop` command: its table of subcommands, and its exit codes."""
 
+import errno
 import pkgutil
 import sys
 from typing import Annotated
@@ -65,3 +66,8 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(WRONG_INPUT)
+    except OSError as error:
+        if not isinstance(error, ConnectionError) and error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        print(f"Error: {error}. Finished steps are kept; mend this and run the command again.", file=sys.stderr)
+        sys.exit(1)

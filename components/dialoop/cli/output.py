@@ -10,6 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
+from dialoop.core.exits import RESULT_FILE, pack_result
+
 Directory = Annotated[Path, typer.Argument(metavar="DIR", help="The project folder.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Overrides = Annotated[
@@ -34,3 +36,5 @@ def chatter_to_stderr() -> Iterator[None]:
 
 def print_json(result: Mapping[str, Any]) -> None:
     print(json.dumps(result))
+    if file := os.environ.get(RESULT_FILE):
+        Path(file).write_bytes(pack_result(result))

@@ -1,11 +1,11 @@
 """What a run reports, gathered from the manifests of its jobs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from dialoop.pipeline.digests import digest_value
-from dialoop.pipeline.manifest import Manifest
-from dialoop.pipeline.store import ArtifactStore
+from dialoop.pipeline.manifest import Artifact, Manifest
 
 VERDICT = "verdict"
 
@@ -25,7 +25,7 @@ def summary(manifests: Sequence[Manifest]) -> dict[str, Any]:
     return {**merged, "run_id": run_id(manifests)}
 
 
-def published(store: ArtifactStore, manifests: Sequence[Manifest]) -> dict[str, str]:
-    """A path on this machine for each published file; later steps win."""
+def published(manifests: Sequence[Manifest], locate: Callable[[Artifact], Path | str]) -> dict[str, str]:
+    """Where each published file is, given where its artifact is; later steps win."""
     files = {title: (job.outputs[name], file) for job in manifests for title, (name, file) in job.published.items()}
-    return {title: str(store.folder(artifact) / file) for title, (artifact, file) in files.items()}
+    return {title: f"{locate(artifact)}/{file}".removesuffix("/.") for title, (artifact, file) in files.items()}

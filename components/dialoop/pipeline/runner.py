@@ -47,7 +47,7 @@ def run_steps(
             if not backfill:
                 store.mark_latest(shards)
             manifests += shards
-        return {**summary(manifests), "artifacts": published(store, manifests)}
+        return {**summary(manifests), "artifacts": published(manifests, store.folder)}
     finally:
         lock.release()
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import boto3
 from botocore.config import Config
-from botocore.exceptions import ClientError, NoCredentialsError
+from botocore.exceptions import ClientError, ConnectTimeoutError, EndpointConnectionError, NoCredentialsError
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random_exponential
 
 from dialoop.core.errors import InputError
@@ -120,6 +120,10 @@ class S3Blobs:
         except NoCredentialsError:
             raise InputError(
                 f"{self.uri} needs credentials. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+            ) from None
+        except (EndpointConnectionError, ConnectTimeoutError):
+            raise ConnectionError(
+                f"{self._client.meta.endpoint_url}, which holds {self.uri}, does not answer"
             ) from None
         except ClientError as error:
             if _code(error) in _REFUSALS:

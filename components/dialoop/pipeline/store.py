@@ -93,6 +93,10 @@ class ArtifactStore:
                 self._fetch(place, name, file, local.folder / name)
         return local.folder
 
+    def address(self, artifact: Artifact) -> str:
+        """Where other machines find it."""
+        return self.root.under(artifact.place).uri
+
     def lock(self, name: str) -> FileLock:
         """Keeps this machine's processes apart, and ends with its process however that ends."""
         return FileLock(self._locks / f"{name}.lock")

@@ -59,7 +59,7 @@ class PlatformSettings(Section):
     approval_days: float = Field(7, gt=0)
     """How long an approval waits for a person before it lapses."""
     resources: dict[str, StepResources] = Field(default_factory=dict)
-    """By step, as in {train: {cpus: 8, memory_gib: 16, gpu: false, timeout_minutes: 600}}; covers all its rounds."""
+    """By task, or under `all`: {train: {cpus: 8, memory_gib: 16, gpu: false, timeout_minutes: 600}}."""
     pod_template: str | None = None
     """A Pod manifest that every job starts from; its container is named base. The Helm chart renders one."""
     image: str | None = None

@@ -128,4 +128,4 @@ def _override(given: dict[str, Any], override: str) -> None:
     try:
         given[leaf] = yaml.safe_load(text)
     except yaml.YAMLError:
-        raise InputError(f"The value for '{key}' is not YAML. Put it in quotes.") from None
+        given[leaf] = text  # such as @daily; the setting's type decides

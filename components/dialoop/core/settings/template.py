@@ -14,6 +14,7 @@ from dialoop.core.errors import InputError
 from dialoop.core.settings.project import FILE_NAME, Settings, check
 from dialoop.core.settings.section import Section
 
+DEMO_FOLDER = Path("dialoop-demo")
 _WIDTH = 110
 _HEADER = "# dialoop project. A setting that is commented out has the value shown; remove its '#' to change it."
 _SLOTS_ONLY = {"simulator", "evaluation", "data.database", "data.schema_file", "data.dialogues"}
