@@ -1,0 +1,37 @@
+# Airflow with dialoop's DAGs. It launches pods and trains nothing itself. From the repository's root:
+#   docker build -f images/airflow.Dockerfile -t dialoop-airflow .
+ARG BASE=python:3.11-slim
+
+FROM ${BASE} AS builder
+RUN python3 -m venv /opt/uv && /opt/uv/bin/pip install --quiet --no-cache-dir uv==0.14.0
+ENV PATH=/opt/uv/bin:${PATH}
+COPY images/install.sh /usr/local/bin/
+WORKDIR /source
+
+FROM builder AS requirements
+COPY pyproject.toml uv.lock ./
+RUN install.sh requirements cpu --only-group airflow-image
+
+FROM builder AS libraries
+COPY --from=requirements /requirements /requirements
+RUN --mount=type=cache,target=/root/.cache/uv install.sh libraries
+
+FROM builder AS code
+COPY pyproject.toml README.md ./
+COPY components components
+RUN --mount=type=cache,target=/root/.cache/uv install.sh code
+
+FROM ${BASE}
+# The user, the home folder, /entrypoint and /clean-logs are those that Airflow's Helm chart expects of an image.
+RUN useradd --uid 50000 --gid 0 --home-dir /opt/airflow --no-create-home airflow \
+    && install -d -o airflow -g 0 -m 775 /opt/airflow \
+    && ln -s /usr/bin/env /entrypoint
+COPY images/clean-logs.sh /clean-logs
+COPY --from=libraries /opt/venv /opt/venv
+COPY --from=code /code /opt/venv
+COPY dags /opt/airflow/dags
+ENV PATH=/opt/venv/bin:${PATH} AIRFLOW_HOME=/opt/airflow AIRFLOW__CORE__LOAD_EXAMPLES=False PYTHONUNBUFFERED=1 \
+    DO_NOT_TRACK=1 SCARF_ANALYTICS=false
+USER 50000
+WORKDIR /opt/airflow
+CMD ["airflow", "standalone"]

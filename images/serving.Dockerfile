@@ -1,0 +1,39 @@
+# The HTTP service, without the libraries that only training and orchestration use. From the repository's root:
+#   docker build -f images/serving.Dockerfile -t dialoop-serving .
+ARG BASE=python:3.11-slim
+
+# Empty, unless --build-context wheels=FOLDER supplies a CPU build of torch.
+FROM ${BASE} AS empty
+WORKDIR /empty
+FROM scratch AS wheels
+COPY --from=empty /empty /
+
+FROM ${BASE} AS builder
+RUN python3 -m venv /opt/uv && /opt/uv/bin/pip install --quiet --no-cache-dir uv==0.14.0
+ENV PATH=/opt/uv/bin:${PATH}
+COPY images/install.sh /usr/local/bin/
+WORKDIR /source
+
+FROM builder AS requirements
+COPY pyproject.toml uv.lock ./
+RUN install.sh requirements cpu --only-group serving-image
+
+FROM builder AS libraries
+COPY --from=requirements /requirements /requirements
+RUN --mount=type=cache,target=/root/.cache/uv --mount=from=wheels,target=/wheels install.sh libraries
+
+FROM builder AS code
+COPY pyproject.toml README.md ./
+COPY components components
+RUN --mount=type=cache,target=/root/.cache/uv install.sh code
+
+FROM ${BASE}
+RUN useradd --uid 10001 --home-dir /tmp --no-create-home dialoop
+COPY --from=libraries /opt/venv /opt/venv
+COPY --from=code /code /opt/venv
+# A bundle carries its own encoder, so the server never asks a model hub.
+ENV PATH=/opt/venv/bin:${PATH} HOME=/tmp PYTHONUNBUFFERED=1 HF_HUB_OFFLINE=1 DO_NOT_TRACK=1 OMP_NUM_THREADS=1
+USER 10001
+WORKDIR /tmp
+EXPOSE 8000
+CMD ["dialoop", "serve", "/project", "--host", "0.0.0.0", "--port", "8000"]
