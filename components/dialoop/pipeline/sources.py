@@ -3,13 +3,14 @@
 import os
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dialoop.core.errors import InputError
-from dialoop.core.settings.project import Project
+from dialoop.core.settings.project import FILE_NAME, Project
 from dialoop.pipeline.blobs import Blobs, checked_name
 from dialoop.pipeline.digests import digest_file, digest_value
 from dialoop.pipeline.store import EMBEDDED_FOLDER, LOCAL_FOLDER, local_copies
@@ -88,3 +89,21 @@ def _digest(file: Path, remembered: Blobs) -> str:
     if (known := remembered.get(name)) is None:
         remembered.put(name, known := digest_file(file).encode())
     return known.decode()
+
+
+def list_source(location: str) -> dict[str, Callable[[], bytes]]:
+    """Each file at a path or an S3 prefix, by its full name, with what reads it into memory. Projects are left out."""
+    if location.startswith("s3://"):
+        bucket, objects = _objects(location)
+        return {f"s3://{_split(location)[0]}/{key}": partial(_fetch, bucket, key) for key in sorted(objects)}
+    top = Path(location)
+    projects = [settings.parent.resolve() for settings in top.rglob(FILE_NAME)]
+    stores = {root / name for root in projects for name in (EMBEDDED_FOLDER, LOCAL_FOLDER)}
+    files = [top] if top.is_file() else _files(top, stores | set(projects) - {top.resolve()})
+    return {str(file): file.read_bytes for file in sorted(files)}
+
+
+def _fetch(bucket: Blobs, key: str) -> bytes:
+    if (content := bucket.get(key)) is None:
+        raise InputError(f"{key} was deleted while it was being read. Run the command again.")
+    return content
