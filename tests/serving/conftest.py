@@ -16,7 +16,8 @@ from dialoop.core.settings.project import open_project
 from dialoop.serving.app import create_app
 from dialoop.serving.service import Service
 from dialoop.stores import decisions
-from dialoop.stores.registry import Record, Registry
+from dialoop.stores.registry import Registry
+from dialoop.stores.versions import Record
 
 
 class Replica:

@@ -1,5 +1,8 @@
 import json
 import shutil
+import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import partial
@@ -118,6 +121,29 @@ def test_a_project_can_be_moved(releases, tmp_path):
     moved.registry.download(moved.gate("third")["model_version"], tmp_path / "third")
     moved.registry.download("3", tmp_path / "bundle")
     assert check_files(tmp_path / "bundle").role == "candidate"
+
+
+def test_a_damaged_database_is_named(releases, command):
+    (releases.project.root / "mlflow/mlflow.db").write_bytes(b"SQLite format 3\0 and no more" * 9)
+    code, printed = command("status", releases.project.root)
+    assert (code, "mlflow.db is damaged" in printed) == (2, True)
+
+
+def test_a_server_that_is_down_is_named_without_its_password(tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    with socket.socket() as held:  # bound but not listening, so connections are refused
+        held.bind(("127.0.0.1", 0))
+        address = f"http://ml:hunter2@127.0.0.1:{held.getsockname()[1]}"
+        with pytest.raises(ConnectionError, match="MLflow is not available") as raised:
+            new_releases(tmp_path, f"task: logs\nstores: {{mlflow: '{address}'}}").registry.champion()
+    assert "hunter2" not in str(raised.value)
+
+
+def test_an_unchanged_registry_is_read_without_loading_mlflow(releases):
+    script = "import sys; from dialoop.cli.registry import status; from pathlib import Path; status(Path(sys.argv[1]))"
+    check = "; assert not {'mlflow', 'torch'} & set(sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script + check, releases.project.root], capture_output=True, text=True)
+    assert (done.returncode, "challenger  version 2" in done.stdout) == (0, True), done.stderr
 
 
 def test_on_a_server_of_rival_approvals_exactly_one_wins(mlflow_server, tmp_path):

@@ -5,8 +5,6 @@ import threading
 import time
 from dataclasses import replace
 
-from mlflow.exceptions import MlflowException
-
 from dialoop.core.errors import InputError
 from dialoop.core.settings.project import Project
 from dialoop.serving.lineup import Lineup
@@ -44,8 +42,8 @@ class Follower:
         else:
             try:
                 self._adopt(self._deployment())
-            except MlflowException as error:
-                raise Unavailable(f"MLflow is not available: {error}") from error
+            except ConnectionError as error:
+                raise Unavailable(str(error)) from error
             if self.empty:
                 raise InputError("The registry has no model yet. Train one with: dialoop run DIR")
         # A daemon, because a call to MLflow that hangs must not hold up the server's exit.

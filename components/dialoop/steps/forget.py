@@ -56,5 +56,7 @@ def _models(registry: Registry, request: Erasures) -> list[Model]:
     for version in registry.versions():
         with registry.files(version, provenance.FILE_NAME) as path:
             if provenance.was_trained_on(path, request):
-                models.append(Model(version.number, [alias for alias, to in aliases.items() if to == version.number]))
+                models.append(
+                    Model(version.number, sorted(alias for alias, to in aliases.items() if to == version.number))
+                )
     return models

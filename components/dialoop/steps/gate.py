@@ -16,8 +16,9 @@ from dialoop.core.verdict import Verdict
 from dialoop.pipeline.step import Job
 from dialoop.stores import decisions
 from dialoop.stores.provenance import write_provenance
-from dialoop.stores.registry import Record, Registry, Version
+from dialoop.stores.registry import Registry
 from dialoop.stores.standing import REWORDED, Standing
+from dialoop.stores.versions import Record, Version
 from dialoop.tasks.logs.catalogue import Catalogue
 
 # The other sections say where and when a model runs, and may hold addresses with passwords.

@@ -3,7 +3,7 @@
 from dialoop.core.errors import InputError
 from dialoop.stores.standing import EXTERNAL, PASSES, Alias, Entry, Experiment, Result, Standing, Traffic
 
-_NO_MODEL = "The registry has no model yet. Train one with: dialoop run DIR"
+NO_MODEL = "The registry has no model yet. Train one with: dialoop run DIR"
 
 
 def baseline(standing: Standing, *, version: str, replaces: str | None, who: str) -> Entry | None:
@@ -33,7 +33,7 @@ def gate(standing: Standing, *, version: str, against: str, verdict: str, who: s
 def approve(standing: Standing, *, version: str | None, against: str | None, who: str, why: str) -> Entry | None:
     """`against` is the champion that the person saw in the comparison."""
     if standing.champion is None:
-        raise InputError(_NO_MODEL)
+        raise InputError(NO_MODEL)
     version = version or standing.challenger
     if version is None:
         last = standing.aliases.get("candidate", standing.champion)
@@ -54,7 +54,7 @@ def approve(standing: Standing, *, version: str | None, against: str | None, who
 def rollback(standing: Standing, *, to: str | None, who: str, why: str) -> Entry | None:
     """Go back one champion, or to a former one. While the alias is not followed, it only puts the alias back."""
     if standing.champion is None:
-        raise InputError(_NO_MODEL)
+        raise InputError(NO_MODEL)
     if to is None and standing.aliases.get("champion") != standing.champion:
         to = standing.champion
     if to is None and len(standing.line) < 2:
@@ -74,7 +74,7 @@ def trial(standing: Standing, *, share: float, version: str | None, who: str, wh
         raise InputError(f"--share is {share:g}, and must lie between 0 and 1. For 10% of users, give 0.1.")
     version = version or standing.aliases.get("candidate")
     if version is None:
-        raise InputError(_NO_MODEL)
+        raise InputError(NO_MODEL)
     if version == standing.champion:
         raise InputError(f"Version {version} is already the champion.")
     if standing.verdicts.get((version, standing.champion)) not in ("inconclusive", *PASSES):

@@ -7,29 +7,27 @@ two writers who want the same place only one gets it. An entry is written first 
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
 
+from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 
 from dialoop.core.errors import InputError
-from dialoop.stores.standing import ALIASES, FORMAT, Alias, Entry, Standing
-
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
+from dialoop.stores.decisions import NO_MODEL
+from dialoop.stores.standing import ALIASES, FORMAT, Alias, Decision, Entry, Standing
 
 _ABANDONED = timedelta(seconds=10)  # a writer that has not moved the aliases by then is taken to have died
 _LONGEST_ENTRY = 6000  # MLflow cuts a longer parameter short
-Decision = Callable[[Standing], Entry | None]
 
 
-def is_absent(error: MlflowException) -> bool:
+def _is_absent(error: MlflowException) -> bool:
     return bool(error.error_code == "RESOURCE_DOES_NOT_EXIST")
 
 
 class Ledger:
-    def __init__(self, client: "MlflowClient", model: str) -> None:
+    def __init__(self, client: MlflowClient, model: str) -> None:
         self._client, self._model = client, model
 
     def create(self, experiment_id: str) -> None:
@@ -54,7 +52,7 @@ class Ledger:
         run_id = self._run_id()
         if run_id is None:
             if decide and decide(Standing()):
-                raise InputError(f"The registry has no model '{self._model}' yet. Train one with: dialoop run DIR")
+                raise InputError(NO_MODEL)
             return Standing()
         while True:
             entries, applied = self._entries(run_id)
@@ -65,7 +63,7 @@ class Ledger:
                 elif decide:
                     time.sleep(0.1)
                 else:
-                    return standing
+                    return replace(standing, applied=False)
             elif entry := self._edit(standing) or standing.due():
                 self._append(run_id, entries, entry)
             elif decide and (entry := decide(standing)):
@@ -78,7 +76,7 @@ class Ledger:
         try:
             tags: dict[str, str] = self._client.get_registered_model(self._model).tags
         except MlflowException as error:
-            if is_absent(error):
+            if _is_absent(error):
                 return None
             raise
         if "ledger" not in tags:
@@ -127,7 +125,7 @@ class Ledger:
                 else:
                     self._client.delete_registered_model_alias(self._model, alias)
             except MlflowException as error:
-                if not is_absent(error):  # a version that someone deleted shows up as an edit
+                if not _is_absent(error):  # a version that someone deleted shows up as an edit
                     raise
         self._client.set_tag(run_id, "applied", len(entries), synchronous=True)
 

@@ -1,46 +1,28 @@
-"""A project's models in MLflow: their versions, their bundles, and which of them may be served."""
+"""A project's models: their versions, their bundles, and which of them may be served."""
 
 import getpass
-import logging
-import os
 import shutil
 import socket
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-import mlflow
-from filelock import FileLock
-from mlflow.entities import Metric, Param
-from mlflow.entities.model_registry import ModelVersion
-from mlflow.exceptions import MlflowException
+from pydantic import BaseModel, ValidationError
 
 from dialoop.agent.bundle import bundle_digest, check_files
 from dialoop.core.errors import InputError
 from dialoop.core.settings.project import Project
+from dialoop.pipeline.blobs import FolderBlobs
 from dialoop.stores import decisions
-from dialoop.stores.ledger import Decision, Ledger, is_absent
-from dialoop.stores.standing import ALIASES, Experiment, Standing, Traffic
+from dialoop.stores.standing import ALIASES, FORMAT, Decision, Entry, Experiment, Standing, Traffic
+from dialoop.stores.versions import BUNDLE, Record, Version, embedded_files
 
-# MLflow's own defaults wait for minutes on a server that is down.
-os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
-os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
-os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-logging.getLogger("mlflow").setLevel(logging.WARNING)
-
-
-@dataclass(frozen=True)
-class Version:
-    number: str
-    role: str
-    digest: str
-    created_at: datetime
-    run_id: str  # MLflow's
+if TYPE_CHECKING:
+    from dialoop.stores.tracking import Tracking
 
 
 @dataclass(frozen=True)
@@ -53,14 +35,12 @@ class Deployment:
     alert: str | None  # an alias asks for something that the evidence does not allow
 
 
-@dataclass(frozen=True)
-class Record:
-    """What is kept beside a bundle."""
+class _Snapshot(BaseModel):
+    """What an embedded registry held. MLflow takes seconds to import, and most commands find nothing changed."""
 
-    parameters: Mapping[str, Any] = field(default_factory=dict)
-    curves: Mapping[str, Sequence[Sequence[float]]] = field(default_factory=dict)  # series -> [[x, y], ...]
-    tags: Mapping[str, str] = field(default_factory=dict)
-    files: Sequence[Path] = ()
+    stamp: str = ""
+    entries: list[Entry] = []
+    versions: list[Version] = []
 
 
 def whoami() -> str:
@@ -70,23 +50,29 @@ def whoami() -> str:
 
 
 class Registry:
-    """Connects on first use. Reading an embedded registry that does not exist yet creates nothing."""
+    """Connects on first need, and raises ConnectionError while MLflow is down. Reading never creates a registry."""
 
     def __init__(self, project: Project) -> None:
         self.name, self._settings = project.settings.name, project.settings
-        self._address = project.settings.stores.mlflow
-        self._folder = project.root / "mlflow"
+        self._address, self._folder = project.settings.stores.mlflow, project.root / "mlflow"
+        self._tracking: Tracking | None = None
         self._announced = False
 
     def standing(self) -> Standing:
-        return self._ledger.read() if self._exists() else Standing()
+        if self._address is None:
+            return Standing.of(self._snapshot().entries)
+        with self._mlflow() as tracking:
+            return tracking.ledger.read()
 
     def record(self, decide: Decision) -> Standing:
         """Append one of `decisions`' entries to the ledger, and move the aliases to match."""
-        if not self._exists():
-            decide(Standing())
-            return Standing()
-        return self._ledger.record(decide)
+        if self._address is None and decide(standing := self.standing()) is None:
+            return standing
+        with self._mlflow() as tracking:
+            standing = tracking.ledger.record(decide)
+        if self._address is None:
+            self._snapshot()
+        return standing
 
     def champion(self) -> str | None:
         """The version to beat."""
@@ -100,9 +86,8 @@ class Registry:
         standing = self.standing()
         if standing.champion and not self._announced:
             wanted = Traffic(share=self._settings.experiment.share, external=external_challenger)
-            if wanted != standing.traffic:
-                standing = self.record(partial(decisions.traffic, wanted=wanted, who=whoami()))
-            self._announced = standing.traffic == wanted
+            standing = self.record(partial(decisions.traffic, wanted=wanted, who=whoami()))
+            self._announced = True
         return Deployment(standing.champion, standing.challenger, standing.experiment, standing.alert)
 
     def resolve(self, alias: str) -> str:
@@ -111,7 +96,7 @@ class Registry:
             raise InputError(f"There is no alias '{alias}'. The aliases are {', '.join(ALIASES)}.")
         standing = self.standing()
         if standing.champion is None:
-            raise InputError("The registry has no model yet. Train one with: dialoop run DIR")
+            raise InputError(decisions.NO_MODEL)
         if alias == "champion":
             return standing.champion
         if alias not in standing.aliases:
@@ -120,24 +105,15 @@ class Registry:
 
     def versions(self) -> list[Version]:
         """Oldest first."""
-        if not self._exists():
-            return []
-        found, token = [], None
-        while True:
-            page = self._client.search_model_versions(f"name = '{self.name}'", page_token=token)
-            found += [_version(stored) for stored in page if "digest" in stored.tags]
-            if not (token := page.token):
-                return sorted(found, key=lambda version: int(version.number))
+        if self._address is None:
+            return self._snapshot().versions
+        with self._mlflow() as tracking:
+            return tracking.versions()
 
     def version(self, number: str) -> Version:
-        try:
-            if self._exists() and number.isdecimal():
-                stored = self._client.get_model_version(self.name, number)
-                if "digest" in stored.tags:
-                    return _version(stored)
-        except MlflowException as error:
-            if not is_absent(error):
-                raise
+        for version in self.versions():
+            if version.number == number:
+                return version
         raise InputError(f"The registry has no version {number} of '{self.name}'. See: dialoop status DIR")
 
     def download(self, number: str, folder: Path) -> None:
@@ -154,88 +130,58 @@ class Registry:
     def files(self, version: Version, name: str) -> Iterator[Path]:
         """A local, read-only path to a file or folder of a version's."""
         if self._address is None:
-            yield self._embedded(version.run_id) / name
+            yield embedded_files(self._folder, version.run_id) / name
             return
         with tempfile.TemporaryDirectory() as scratch:
-            yield Path(self._client.download_artifacts(version.run_id, name, scratch))
+            with self._mlflow() as tracking:
+                path = tracking.download(version, name, scratch)
+            yield path
 
     def register(self, bundle: Path, record: Record) -> Version:
-        """A version appears only once all its files are stored."""
-        manifest, digest, experiment_id = check_files(bundle), bundle_digest(bundle), self._experiment_id()
-        self._ledger.create(experiment_id)
-        run = self._client.create_run(experiment_id, tags=dict(record.tags), run_name=f"{manifest.role}-{digest[:8]}")
-        run_id, now = run.info.run_id, run.info.start_time
-        try:
-            metrics = [Metric(name, y, now, round(x)) for name, points in record.curves.items() for x, y in points]
-            parameters = [Param(key, str(value)) for key, value in record.parameters.items()]
-            self._client.log_batch(run_id, metrics, parameters, synchronous=True)
-            self._upload(run_id, bundle, record.files)
-            self._client.set_terminated(run_id)
-            tags = {**record.tags, "role": manifest.role, "digest": digest}
-            return _version(self._client.create_model_version(self.name, f"runs:/{run_id}/model", run_id, tags=tags))
-        except BaseException:
-            with suppress(MlflowException):
-                self._drop_run(run_id)
-            raise
+        with self._mlflow() as tracking:
+            return tracking.register(bundle, record)
 
     def unregister(self, version: Version) -> None:
         """Take back a version that was registered by a gate which then failed."""
-        self._client.delete_model_version(self.name, version.number)
-        self._drop_run(version.run_id)
+        with self._mlflow() as tracking:
+            tracking.unregister(version)
 
     @contextmanager
     def _bundle(self, number: str) -> Iterator[Path]:
         version = self.version(number)
-        with self.files(version, "model/bundle") as source:
+        with self.files(version, BUNDLE) as source:
             if not (source / "manifest.json").is_file() or bundle_digest(source) != version.digest:
                 raise InputError(f"Version {number} is refused: its manifest is not the one that was registered.")
             yield source
 
-    def _upload(self, run_id: str, bundle: Path, files: Sequence[Path]) -> None:
-        with tempfile.TemporaryDirectory() as scratch:
-            staged = Path(scratch) if self._address else self._embedded(run_id)
-            shutil.copytree(bundle, staged / "model" / "bundle", copy_function=shutil.copyfile)
-            for file in files:
-                shutil.copyfile(file, staged / file.name)
-            if self._address:
-                self._client.log_artifacts(run_id, scratch)
+    @contextmanager
+    def _mlflow(self) -> Iterator["Tracking"]:
+        from dialoop.stores.tracking import Tracking, explained
 
-    def _drop_run(self, run_id: str) -> None:
-        self._client.delete_run(run_id)
-        shutil.rmtree(self._embedded(run_id).parent, ignore_errors=True)
+        with explained(self._folder):
+            self._tracking = self._tracking or Tracking(self.name, self._address, self._folder)
+            yield self._tracking
 
-    def _embedded(self, run_id: str) -> Path:
-        """Found from the project folder, not from MLflow's absolute path, so that a project can be moved."""
-        return self._folder / "runs" / run_id / "artifacts"
+    def _snapshot(self) -> _Snapshot:
+        if (stamp := self._stamp()) is None:
+            return _Snapshot()
+        shelf, name = FolderBlobs(self._folder), f"{self.name}.snapshot.json"
+        with suppress(ValidationError):
+            if (snapshot := _Snapshot.model_validate_json(shelf.get(name) or b"")).stamp == stamp:
+                return snapshot
+        with self._mlflow() as tracking:
+            standing, versions = tracking.ledger.read(), tracking.versions()
+        snapshot = _Snapshot(stamp=stamp, entries=standing.entries, versions=versions)
+        if standing.applied and self._stamp() == stamp:
+            with suppress(OSError):  # a read-only project is only slower
+                shelf.put(name, snapshot.model_dump_json().encode())
+        return snapshot
 
-    def _exists(self) -> bool:
-        return self._address is not None or (self._folder / "mlflow.db").exists()
-
-    def _experiment_id(self) -> str:
-        if self._client.get_experiment_by_name(self.name) is None:
-            with suppress(MlflowException):  # another run may get there first
-                self._client.create_experiment(self.name, None if self._address else (self._folder / "runs").as_uri())
-        experiment = self._client.get_experiment_by_name(self.name)
-        if experiment is None:
-            raise InputError(f"MLflow refuses to create the experiment '{self.name}'. Check the account's rights.")
-        return str(experiment.experiment_id)
-
-    @cached_property
-    def _ledger(self) -> Ledger:
-        return Ledger(self._client, self.name)
-
-    @cached_property
-    def _client(self) -> mlflow.MlflowClient:
-        if self._address:
-            return mlflow.MlflowClient(self._address, self._address)
-        from sqlalchemy import URL  # a client of a server needs none
-
-        self._folder.mkdir(exist_ok=True)
-        address = URL.create("sqlite", database=str(self._folder / "mlflow.db")).render_as_string()
-        with FileLock(self._folder / "schema.lock"):  # the first client creates the tables
-            return mlflow.MlflowClient(address, address)
-
-
-def _version(stored: ModelVersion) -> Version:
-    created = datetime.fromtimestamp(stored.creation_timestamp / 1000, UTC)
-    return Version(str(stored.version), stored.tags["role"], stored.tags["digest"], created, str(stored.run_id))
+    def _stamp(self) -> str | None:
+        """SQLite counts every commit in the file's header, unless someone has given it a write-ahead log."""
+        database = self._folder / "mlflow.db"
+        if not database.exists():
+            return None
+        files = [path.stat() for path in (database, self._folder / "mlflow.db-wal") if path.exists()]
+        with database.open("rb") as file:
+            return f"{FORMAT} {file.read(100).hex()} {[(one.st_size, one.st_mtime_ns) for one in files]}"

@@ -1,7 +1,7 @@
 """The ledger's entries, and what follows from them: which versions may be served, and what must happen next."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, Self
@@ -57,6 +57,7 @@ class Standing:
     """The fold of a ledger. An alias is a request; `champion` and `challenger` are what the evidence allows."""
 
     entries: list[Entry] = field(default_factory=list)
+    applied: bool = True  # false while a writer has yet to move the aliases in MLflow
     aliases: dict[Alias, str] = field(default_factory=dict)
     line: list[str] = field(default_factory=list)  # of champions, oldest first; a rollback shortens it
     former: set[str] = field(default_factory=set)  # every version that was ever champion
@@ -204,3 +205,6 @@ class Standing:
         present = self.traffic.external if test.challenger == EXTERNAL else test.challenger == self.challenger
         share = self.trials.get((test.challenger, self.champion), self.traffic.share)
         return present and test.champion == self.champion and test.share == share
+
+
+Decision = Callable[[Standing], Entry | None]
