@@ -1,4 +1,5 @@
 import sqlite3
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -49,6 +50,27 @@ def test_a_scan_gives_each_conversation_once_over_many_pages(project):
     assert read_traffic(project).corpus().turns.group_by("conversation_id").len()["len"].to_list() == [4] * 2498
     recent = read_traffic(project, since=datetime.fromtimestamp(24, UTC)).conversations
     assert sorted(recent["conversation_id"]) == [f"c{k}" for k in range(2400, 2499)]
+
+
+def test_removed_text_leaves_the_stores_files(project, request):
+    folder = request.getfixturevalue("redis_server").folder if project.settings.stores.redis else project.root
+
+    def on_disk(text):
+        return any(text in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+    journal = open_journal(project)
+    journal.commit([entry("a", 0, "Zebediah"), entry("b", 0)])
+    assert on_disk(b"Zebediah")
+    journal.remove(["a"])
+    while project.settings.stores.redis and len(list(folder.rglob("*.incr.aof"))) > 1:
+        time.sleep(0.01)  # Redis deletes the old file in the background
+    assert not on_disk(b"Zebediah")
+    assert read_traffic(project).conversations["conversation_id"].to_list() == ["b"]
+
+
+def test_reading_an_unserved_project_writes_nothing(tmp_path):
+    assert read_traffic(Project(tmp_path, Settings(task="logs"))).corpus().turns.is_empty()
+    assert not list(tmp_path.iterdir())
 
 
 def test_replicas_share_a_secret_and_projects_do_not(project, tmp_path):

@@ -32,7 +32,7 @@ class Follower:
         self._used: dict[str, float] = {}
         self._refused: dict[str, tuple[float, str]] = {}
         self._wanted: set[str] = set()
-        self._alerts: dict[str, str | None] = {}
+        self._alerts: dict[str, str] = {}
         self._wake, self._stopped = threading.Event(), False
 
     def start(self) -> None:
@@ -149,7 +149,8 @@ class Follower:
                 del self._models[version]
 
     def _alert(self, reason: str, message: str | None) -> None:
-        if bool(message) != bool(self._alerts.get(reason)):
+        gist = (message or "")[:60]  # the end of an error's text can differ at every attempt
+        if gist != self._alerts.get(reason, ""):
             log.log(logging.ERROR if message else logging.INFO, "Alert '%s': %s", reason, message or "over.")
-        self._alerts[reason] = message
+        self._alerts[reason] = gist
         self._metrics.alert.labels(reason).set(bool(message))

@@ -6,7 +6,6 @@ deletes a row or sets a connection's options, so those reach the connection thro
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from feast.utils import to_naive_utc
 from dialoop.core.dialogue import DialogueState
 from dialoop.core.settings.project import Project
 from dialoop.stores.features.definitions import MEMORY, VECTORS, VIEW, dialogue_state
-from dialoop.stores.journal.connections import connect_redis, embedded_folder, reachable, scrub, tune
+from dialoop.stores.journal.connections import connect_redis, embedded_folder, reachable, scrub, setting_up, tune
 
 Key = tuple[str, int]  # conversation, turn
 Row = Mapping[str, bytes]  # a value for each field of the view
@@ -62,9 +61,10 @@ class OnlineStates:
         if self._redis:
             store._client = self._redis
             return
-        Path(self._config.online_store.path).parent.mkdir(parents=True, exist_ok=True)
-        with reachable():
+        with setting_up(embedded_folder(project)):
             self._sqlite = tune(store._get_conn(self._config), durable=False)
+            if self._sqlite.execute(f"PRAGMA table_info({self._table})").fetchall():
+                return
             self._provider.update_infra(self._config.project, [], [self._view], [], [], partial=True)
             # The primary key already serves look-ups, and a second index would slow every write.
             self._sqlite.execute(f'DROP INDEX IF EXISTS "{self._config.project}_{VIEW}_ek"')

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import redis
+from filelock import FileLock
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -47,7 +48,19 @@ def tune(connection: sqlite3.Connection, *, durable: bool) -> sqlite3.Connection
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
     connection.execute("PRAGMA secure_delete = ON")
+    connection.execute("PRAGMA wal_autocheckpoint = 4000")  # pages; by default more than one turn in 100 waits for one
     return connection
+
+
+@contextmanager
+def setting_up(folder: Path) -> Iterator[None]:
+    """One process at a time, because SQLite does not wait for its turn to switch a new file to WAL."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with reachable(), FileLock(folder / "setup.lock"):
+            yield
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written: {error.strerror}. Allow it, or set stores.redis.") from None
 
 
 def scrub(connection: sqlite3.Connection) -> None:

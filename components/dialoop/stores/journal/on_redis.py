@@ -3,7 +3,9 @@
 A hash's fields are `opening`, `count`, `outcome`, `outcome_at`, and `tN` (the turn) and `sN` (its state) for each N.
 """
 
+import logging
 import secrets
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
@@ -57,6 +59,7 @@ end
 return rows
 """
 _PAGE = 200  # conversations; Redis answers nobody else while a script runs
+log = logging.getLogger(__name__)
 
 
 class RedisJournal:
@@ -107,6 +110,8 @@ class RedisJournal:
                 together.delete(*map(self._key, some))
                 together.zrem(self._index, *some)
                 together.execute()
+        with reachable():
+            self._scrub()
 
     def secret(self) -> bytes:
         return self._settle("key", secrets.token_hex(32))
@@ -114,6 +119,22 @@ class RedisJournal:
     def ping(self) -> None:
         with reachable():
             self._client.ping()
+
+    def _scrub(self) -> None:
+        """Have Redis rewrite its append-only file, which keeps every write until then."""
+        try:
+            if self._await_rewrite()["aof_enabled"]:  # one that is under way began before the removal
+                self._client.bgrewriteaof()
+                self._await_rewrite()
+        except redis.ResponseError as error:  # hosted services keep these commands to themselves
+            log.warning("Removed conversations stay in Redis's files until it next rewrites them: %s", error)
+
+    def _await_rewrite(self) -> dict[str, Any]:
+        while True:
+            state = cast(dict[str, Any], self._client.info("persistence"))
+            if not (state["aof_rewrite_in_progress"] or state["aof_rewrite_scheduled"]):
+                return state
+            time.sleep(0.1)
 
     def _key(self, conversation_id: str) -> str:
         return f"{self._prefix}conversation:{conversation_id}"

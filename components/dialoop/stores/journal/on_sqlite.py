@@ -6,9 +6,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from filelock import FileLock
-
-from dialoop.stores.journal.connections import reachable, scrub, tune
+from dialoop.stores.journal.connections import reachable, scrub, setting_up, tune
 from dialoop.stores.journal.entries import FORMAT, Entry, Head, Stored, check_format, decode_head, encode
 
 _SCHEMA = f"""
@@ -35,10 +33,8 @@ class SqliteJournal:
     """For one thread at a time."""
 
     def __init__(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
-        # SQLite does not wait for its turn to switch a new file to WAL.
-        with reachable(), FileLock(folder / "journal.lock"):
+        with setting_up(folder):
             self._db = tune(sqlite3.connect(folder / "journal.db", check_same_thread=False), durable=True)
             self._db.execute("PRAGMA foreign_keys = ON")
             (stored,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -99,7 +95,7 @@ class SqliteJournal:
 
     def secret(self) -> bytes:
         path = self._folder / "journal.key"  # apart from the hashes, so that a copy of the journal does not carry it
-        with FileLock(self._folder / "journal.lock"):
+        with setting_up(self._folder):
             if not path.exists() or not path.stat().st_size:
                 with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                     file.write(secrets.token_hex(32).encode())

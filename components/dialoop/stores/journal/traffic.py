@@ -67,7 +67,7 @@ def open_journal(project: Project, timeout: float = 30) -> Journal:
 def read_traffic(project: Project, *, since: datetime | None = None, previews: bool = False) -> Traffic:
     """The conversations that started at or after `since`. Previews are trials, not traffic, and are left out."""
     start = round(since.timestamp() * 1e6) if since else 0
-    pages = [_tabulate([]), *map(_tabulate, open_journal(project).scan(start))]
+    pages = [_tabulate([]), *map(_tabulate, open_journal(project).scan(start) if _exists(project) else ())]
     conversations = pl.concat(page.conversations for page in pages).filter(~pl.col("preview") | previews)
     exchanges = pl.concat(page.exchanges for page in pages)
     return Traffic(conversations, exchanges.join(conversations, "conversation_id", "semi", maintain_order="left"))
@@ -75,6 +75,8 @@ def read_traffic(project: Project, *, since: datetime | None = None, previews: b
 
 def remove_traffic(project: Project, conversation_ids: Sequence[str]) -> None:
     """Erase conversations from Feast's online store and from the journal."""
+    if not conversation_ids or not _exists(project):
+        return
     from dialoop.stores.features.online import OnlineStates  # Feast takes seconds to import
 
     journal, ids = open_journal(project), list(conversation_ids)
@@ -87,6 +89,11 @@ def remove_traffic(project: Project, conversation_ids: Sequence[str]) -> None:
     # Feast goes first, because only the journal knows which rows it has.
     OnlineStates(project).remove(keys)
     journal.remove(ids)
+
+
+def _exists(project: Project) -> bool:
+    """Reading creates nothing, so it works on a read-only project that has never been served."""
+    return bool(project.settings.stores.redis) or embedded_folder(project).exists()
 
 
 def _tabulate(page: Sequence[Stored]) -> Traffic:
