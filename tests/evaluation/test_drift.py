@@ -25,7 +25,7 @@ def drifted(texts, skills):
     served = corpus(texts, "served")
     used = pl.DataFrame({"conversation_id": [f"served{n}" for n in range(len(texts))], "skill": skills})
     (table,) = drift_findings(served, used, logs).tables
-    assert {"opening words", "users' words", "skill use"} <= {row[0] for row in table.rows}
+    assert {"opening words", "message words", "skill use"} <= {row[0] for row in table.rows}
     return {row[0] for row in table.rows if row[3] == "DRIFT"}
 
 
@@ -40,7 +40,7 @@ def test_steady_traffic_raises_no_alarm():
 
 def test_a_new_topic_is_drift_in_inputs_only():
     found = drifted(draw(1, USUAL, USUAL + NEW * 2), draw(2, [*"abc"], [*"abc"]))
-    assert {"opening words", "users' words"} <= found
+    assert {"opening words", "message words"} <= found
     assert "skill use" not in found
 
 

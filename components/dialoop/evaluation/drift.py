@@ -19,12 +19,11 @@ _SHUFFLES = 499
 _SIGNIFICANT, _LARGE = 0.01, 0.1  # the chance level, and the distance beyond what chance alone gives
 
 _WORDS = pl.col("text").str.to_lowercase().str.extract_all(r"\p{Han}|[\w&&\P{Han}]+")
+_OCTAVE = pl.lit(2).pow(_WORDS.list.len().clip(1).log(2).floor()).cast(pl.Int64)
 _INPUTS = {
     "words": _WORDS,
     "acts": pl.col("acts").list.eval(pl.element().list.head(3).list.join(" ").str.strip_chars()),
-    "length": pl.concat_list(
-        pl.format("under {} words", pl.lit(2).pow(_WORDS.list.len().log(2).floor() + 1).cast(pl.Int64))
-    ),
+    "lengths": pl.concat_list(pl.format("{} to {} words", _OCTAVE, 2 * _OCTAVE - 1)),
 }
 
 
@@ -42,8 +41,8 @@ def drift_findings(served: Corpus, skills: pl.DataFrame, corpus: Corpus | None) 
             rows.append([signal, sides, shift.distance, "DRIFT" if shift.drifted else "steady", shift.changes])
     if not rows:
         return Findings(notes=[f"Drift is measured once there are {_FEWEST} conversations on each side to compare."])
-    drifted = [f"{signal} ({sides})" for signal, sides, _, state, _ in rows if state == "DRIFT"]
-    note = f"Drift in {'; '.join(drifted)}." if drifted else "No drift in inputs or in skill use."
+    drifted = dict.fromkeys(str(signal) for signal, _, _, state, _ in rows if state == "DRIFT")
+    note = f"Drift in {', '.join(drifted)}." if drifted else "No drift in inputs or in skill use."
     columns = ["signal", "compared", "distance", "state", "largest changes"]
     return Findings(
         notes=[note], tables=[Table(title="Total variation distance, from 0 to 1", columns=columns, rows=rows)]
@@ -67,8 +66,8 @@ def measure_shift(before: pl.DataFrame, after: pl.DataFrame) -> Shift | None:
     distances = np.abs(new - old).sum(1) / 2
     drifted = (distances >= distances[0]).mean() <= _SIGNIFICANT and distances[0] - distances[1:].mean() >= _LARGE
     names, largest = [*terms["term"], "rare terms"], np.argsort(-np.abs(new[0] - old[0]), kind="stable")[:3]
-    changes = ", ".join(
-        f"{names[at]} {old[0, at]:.1%} to {new[0, at]:.1%}" for at in largest if old[0, at] != new[0, at]
+    changes = "; ".join(
+        f"{names[at]}: {old[0, at]:.1%} to {new[0, at]:.1%}" for at in largest if old[0, at] != new[0, at]
     )
     return Shift(round(float(distances[0]), 3), bool(drifted), changes)
 
@@ -92,7 +91,7 @@ def _comparisons(
         size, sides = min(_SAMPLE, len(own) // 2), f"version {version}, first then latest traffic"
         first, last = own.head(size), own.tail(size)
         for name, terms in _INPUTS.items():
-            yield f"users' {name}", sides, _terms(_said(served, first), terms), _terms(_said(served, last), terms)
+            yield f"message {name}", sides, _terms(_said(served, first), terms), _terms(_said(served, last), terms)
         used = skills.filter(pl.col("skill") != "").select("conversation_id", term="skill")
         yield (
             "skill use",

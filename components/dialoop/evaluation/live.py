@@ -51,7 +51,7 @@ def read_live_test(table: pl.DataFrame, share: float, settings: ExperimentSettin
         arms[name] = Arm(len(own), int(own["settled"].sum()), int(own["success"].sum()))
     fault = _split_fault(table, arms, share)
     rows = table.filter("settled")
-    looks = np.linspace(1, len(rows), min(_LOOKS, len(rows))).round().astype(np.int64)
+    looks = np.linspace(0, len(rows), min(_LOOKS, len(rows)) + 1)[1:].round().astype(np.int64)
     outcome = _compare(rows, "return", settings.outcome_range, share, looks, settings.alpha)
 
     measures, breaches, doubts = [], [], []
@@ -92,7 +92,7 @@ def _compare(
     values, treated = (rows[column].cast(pl.Float64).to_numpy() - least) / width, (rows["arm"] == ARMS[1]).to_numpy()
 
     def intervals(band: Band, offset: float) -> list[Interval]:
-        scaled = (np.column_stack(band) * width + offset).tolist()
+        scaled = (np.column_stack(band) * width + offset).round(9).tolist()
         return [Interval(value=value, low=low, high=high) for value, low, high in scaled]
 
     champion, challenger = (
