@@ -10,8 +10,8 @@ from dialoop.agent.replay import Replay
 from dialoop.core.protocols import Floats, Ints
 from dialoop.discovery.clustering import distil, skill_flows, soft_clusters
 from dialoop.discovery.graph import DialogueGraph
-from dialoop.discovery.naming import example_turns, name_skills
 from dialoop.discovery.sage import embed_nodes
+from dialoop.discovery.skill_names import example_turns, name_skills
 from dialoop.pipeline.step import Job
 from dialoop.policies.skills import SkillModel
 from dialoop.text.hardware import reproducible

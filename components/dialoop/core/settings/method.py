@@ -32,7 +32,7 @@ class EncoderSettings(Section):
 class SimulatorSettings(Section):
     """The simulated users of slot filling."""
 
-    misunderstanding: float = Field(0.02, ge=0, lt=1)
+    misunderstanding: float = Field(0.0, ge=0, lt=1)
     """The chance that the bot mishears a value that the user gives."""
     patience: float = Field(4.0, gt=0)
     """How many useless replies an average user puts up with."""

@@ -1,0 +1,40 @@
+"""Plays one dialogue for each goal, to its end."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dialoop.core.protocols import Floats, Ints, Policy
+from dialoop.simulators.slots.environment import OUTCOME, SlotEnvironment
+from dialoop.tasks.slots.batch import Records
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One turn of each of the first few dialogues; those that have ended hold rubbish."""
+
+    user: Records
+    features: Floats
+    action: Ints
+    agent: Records
+
+
+def play(environment: SlotEnvironment, policy: Policy, keep: int = 0) -> tuple[Records, list[Exchange]]:
+    """[dialogues] of OUTCOME, and the exchanges of the first `keep`."""
+    observation, exchanges = environment.reset(), []
+    count = len(observation.mask)
+    outcomes, going = np.zeros(count, OUTCOME), np.ones(count, bool)
+    memory = np.zeros((count, policy.memory_size), np.float32)
+    while going.any():
+        choice, heard, features = (
+            policy.decide(observation, memory),
+            environment.user_acts[:keep].copy(),
+            observation.features,
+        )
+        observation, _, done, _ = environment.step(choice.action)
+        exchanges.append(
+            Exchange(heard, features[:keep].copy(), choice.action[:keep], environment.agent_acts[:keep].copy())
+        )
+        outcomes[going & done] = environment.outcomes[going & done]
+        going, memory = going & ~done, choice.memory
+    return outcomes, exchanges

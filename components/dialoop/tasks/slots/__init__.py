@@ -1,0 +1,1 @@
+"""Slot filling: one engine, driven by a schema and a database."""

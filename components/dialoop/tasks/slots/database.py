@@ -1,0 +1,121 @@
+"""The schema and its rows as arrays, and the search over them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialoop.tasks.slots.acts import DONTCARE, KNOWN
+from dialoop.tasks.slots.kernel import Record, routine
+from dialoop.tasks.slots.schema import MAX_SLOTS, Domain
+
+_SETS = ("search", "required", "attribute", "detail", "exact", "earliest", "latest")
+DOMAIN = np.dtype(
+    [
+        *((name, "i4") for name in _SETS),  # the last three: the search slots that rows must equal, follow, precede
+        *((name, "i4") for name in ("slots", "key", "concession", "first_row", "rows")),
+        ("offer", "?"),
+        ("bookable", "?"),
+        ("concession_cost", "f4"),
+        ("vocabulary", "i4", MAX_SLOTS),  # how many values each slot has
+        ("index_at", "i4", MAX_SLOTS),
+        ("meanings_at", "i4", MAX_SLOTS),
+    ],
+    align=True,
+)
+
+
+class Database(NamedTuple):
+    domains: NDArray[Any]  # [domains] of DOMAIN
+    cells: NDArray[np.int32]  # [rows of all domains, MAX_SLOTS]
+    # The rows with value v in an exact slot s are index[index[a + v] : index[a + v + 1]], where a = index_at[s].
+    index: NDArray[np.int32]
+    meanings: NDArray[np.int32]  # from meanings_at[s], a number for each value; equal texts share it across slots
+
+
+def build_database(
+    domains: Sequence[Domain], cells: Sequence[NDArray[np.int32]], vocabularies: Sequence[Sequence[Sequence[str]]]
+) -> Database:
+    table = np.zeros(len(domains), DOMAIN)
+    index, used, first_row = [np.zeros(0, np.int64)], 0, 0
+    numbers: dict[str, int] = {}
+    meanings: list[int] = []
+    for entry, domain, rows, vocabulary in zip(table, domains, cells, vocabularies, strict=True):
+        sizes = [len(values) for values in vocabulary]
+        entry["slots"], entry["first_row"], entry["rows"] = len(domain.slots), first_row, len(rows)
+        entry["key"] = list(domain.slots).index(domain.key) if domain.key else -1
+        entry["offer"], entry["bookable"] = domain.offer, domain.book > 0
+        entry["concession"], entry["concession_cost"] = -1, domain.concession_cost
+        entry["vocabulary"][: len(sizes)] = sizes
+        for number, slot in enumerate(domain.slots.values()):
+            entry["meanings_at"][number] = len(meanings)
+            meanings += [numbers.setdefault(text.casefold(), len(numbers)) for text in vocabulary[number]]
+            sets = {*slot.roles, "search"} if slot.searchable else {*slot.roles}
+            if slot.searchable and slot.in_table:
+                sets.add({"from": "earliest", "until": "latest"}.get(slot.time or "", "exact"))
+            for name in sets & {*_SETS}:
+                entry[name] |= 1 << number
+            if "concession" in sets:
+                entry["concession"] = number
+            if "exact" in sets:
+                order = np.argsort(rows[:, number], kind="stable")
+                starts = np.searchsorted(rows[order, number], np.arange(KNOWN + sizes[number] + 1))
+                index += [starts + used + len(starts), order + first_row]
+                entry["index_at"][number], used = used, used + len(starts) + len(order)
+        first_row += len(rows)
+    return Database(table, np.concatenate(cells), np.concatenate(index).astype(np.int32), np.array(meanings, np.int32))
+
+
+@routine
+def violated(domain: Record, cells: NDArray[np.int32], row: int, wanted: NDArray[np.int32]) -> int:
+    """The slots in which a row fails the constraints."""
+    return _failed(domain, cells, row, wanted, _constraining(domain, wanted))
+
+
+@routine
+def _constraining(domain: Record, wanted: NDArray[np.int32]) -> int:
+    """The slots that narrow the search. A value that no row has matches nothing, and an unreadable time anything."""
+    slots = 0
+    for slot in range(domain.slots):
+        slots |= (wanted[slot] > DONTCARE) << slot & domain.exact
+        slots |= (wanted[slot] >= KNOWN) << slot & (domain.earliest | domain.latest)
+    return slots
+
+
+@routine
+def _failed(domain: Record, cells: NDArray[np.int32], row: int, wanted: NDArray[np.int32], slots: int) -> int:
+    failed, slot = 0, 0
+    while slots >> slot:
+        has, want = cells[row, slot], wanted[slot]
+        failed |= (
+            (has < KNOWN) | (has < want) & ~domain.latest >> slot | (has > want) & ~domain.earliest >> slot
+        ) << slot
+        slot += 1
+    return failed & slots
+
+
+@routine
+def search(db: Database, number: int, wanted: NDArray[np.int32], skip: int) -> tuple[int, int]:
+    """How many rows other than `skip` match, and the best: the nearest in time, else the first. -1 if none."""
+    domain, cells, index = db.domains[number], db.cells, db.index
+    start, stop, indexed, timed = np.int64(0), np.int64(domain.rows), False, -1
+    for slot in range(domain.slots):
+        if wanted[slot] > DONTCARE and domain.exact >> slot & 1:
+            at = domain.index_at[slot] + wanted[slot]
+            if index[at + 1] - index[at] <= stop - start:  # scan the rows of the rarest value
+                start, stop, indexed = index[at], index[at + 1], True
+        elif wanted[slot] >= KNOWN and (domain.earliest | domain.latest) >> slot & 1:
+            timed = slot
+    if not indexed and timed < 0 and skip < 0:
+        return domain.rows, domain.first_row
+    count, best, nearest = 0, -1, 1 << 30
+    constrained = _constraining(domain, wanted)
+    for place in range(start, stop):
+        row = index[place] if indexed else domain.first_row + place
+        if row != skip and not _failed(domain, cells, row, wanted, constrained):
+            count += 1
+            gap = abs(cells[row, timed] - wanted[timed]) if timed >= 0 else 0
+            if gap < nearest:
+                best, nearest = row, gap
+    return count, best

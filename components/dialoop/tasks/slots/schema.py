@@ -1,0 +1,138 @@
+"""A slot-filling task as data: its domains, their slots, and the rows that can be found and booked."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import polars as pl
+import yaml
+from pydantic import Field, model_validator
+
+from dialoop.core.errors import InputError
+from dialoop.core.settings.project import check
+from dialoop.core.settings.section import Section
+
+MAX_DOMAINS = 16
+MAX_SLOTS = 16
+MAX_ROWS = 1_000_000
+BUILTIN = Path(__file__).parent / "builtin"
+Role = Literal["search", "required", "attribute", "detail", "concession"]
+
+
+class Slot(Section):
+    roles: tuple[Role, ...] = Field(min_length=1)
+    column: str | None = None  # of the table; the slot's own name if null
+    values: tuple[str, ...] = ()  # for a slot that is not in the table; a concession's go from least to most
+    time: Literal["any", "from", "until"] | None = None  # holds HH:MM; rows match from, or until, the user's time
+    default: str | None = None  # for rows that lack the column
+    aliases: dict[str, str] = Field(default_factory=dict)
+    label: str | None = None  # how replies name the slot
+    phrases: tuple[str, ...] = ()  # how simulated users give it; {} is the value
+    questions: tuple[str, ...] = ()  # how they ask for it
+
+    @property
+    def searchable(self) -> bool:
+        return "search" in self.roles or "required" in self.roles
+
+    @property
+    def in_table(self) -> bool:
+        return not self.values and self.time != "any"
+
+    @model_validator(mode="after")
+    def _check_roles(self) -> Self:
+        if {"detail", "concession"} & set(self.roles) and (len(self.roles) > 1 or self.in_table):
+            raise ValueError("a detail or concession has no other role, and lists its values (or has 'time: any')")
+        if "attribute" in self.roles and not self.in_table:
+            raise ValueError("an attribute is read from the table, so it cannot list values")
+        return self
+
+
+class Domain(Section):
+    slots: dict[str, Slot] = Field(min_length=1, max_length=MAX_SLOTS)
+    table: str | None = None  # a JSON or CSV file in the database folder
+    rows: tuple[dict[str, str], ...] = ()  # or the rows themselves, by slot
+    key: str | None = None  # the slot that names a row
+    offer: bool = False  # users expect a row to be recommended
+    book: float = Field(0, ge=0, le=1)  # the share of users who book
+    weight: float = Field(1, gt=0)  # how often it is in a goal, against the other domains
+    concession_cost: float = Field(0.06, ge=0)  # of each step up, where success is worth 1
+    booking: str = "booking"  # what replies call a booking
+    openers: tuple[str, ...] = ()  # how simulated users bring it up
+
+    @model_validator(mode="after")
+    def _check_slots(self) -> Self:
+        if (self.table is None) == (not self.rows):
+            raise ValueError("give either 'table' or 'rows'")
+        if self.key is not None and not (self.key in self.slots and self.slots[self.key].in_table):
+            raise ValueError(f"the key '{self.key}' is not one of the slots in the table")
+        if self.offer and self.key is None:
+            raise ValueError("'offer' needs a 'key' to name a row by")
+        if reserved := {"ref", "choice"} & self.slots.keys():
+            raise ValueError(f"the slot name '{reserved.pop()}' is reserved")
+        if sum("concession" in slot.roles for slot in self.slots.values()) > 1:
+            raise ValueError("a domain has at most one concession")
+        if not self.book and any({"detail", "concession"} & set(slot.roles) for slot in self.slots.values()):
+            raise ValueError("details and concessions belong to a booking, so set 'book' above 0")
+        if not self.book and not self.offer and all("attribute" not in slot.roles for slot in self.slots.values()):
+            raise ValueError("users have nothing to come for: add an attribute, 'offer' or 'book'")
+        return self
+
+
+class Schema(Section):
+    domains: dict[str, Domain] = Field(min_length=1, max_length=MAX_DOMAINS)
+    goal_sizes: tuple[float, float, float] = (0.4, 0.45, 0.15)  # the shares of goals with 1, 2 and 3 domains
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        return cls.model_validate_json((folder / "schema.json").read_bytes())
+
+    def write(self, folder: Path) -> None:
+        (folder / "schema.json").write_text(self.model_dump_json(exclude_defaults=True), encoding="utf-8")
+
+
+def load_schema(path: Path, database: Path | None = None) -> Schema:
+    """Read a schema file, and take in the rows of its tables, which lie beside it unless `database` is given."""
+    try:
+        # Every scalar stays text, or YAML would read 12:30 as a number and "no" as false.
+        given = yaml.load(path.read_bytes(), yaml.BaseLoader)
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"The schema {path} cannot be read: {error}") from None
+    schema = check(Schema, given, str(path))
+    domains = {}
+    for name, domain in schema.domains.items():
+        source = (database or path.parent) / domain.table if domain.table else path
+        rows = _by_slot(_read_table(source) if domain.table else list(domain.rows), domain, f"{source} ({name})")
+        domains[name] = domain.model_copy(update={"table": None, "rows": rows})
+    return schema.model_copy(update={"domains": domains})
+
+
+def _read_table(path: Path) -> list[dict[str, Any]]:
+    try:
+        if path.suffix.lower() == ".json":
+            rows = json.loads(path.read_bytes())
+        else:
+            rows = pl.read_csv(path, infer_schema=False, glob=False).filter(pl.any_horizontal(pl.all().is_not_null()))
+            rows = rows.to_dicts()
+    except FileNotFoundError:
+        raise InputError(f"The database file {path} is missing. Check data.database.") from None
+    except (OSError, ValueError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"The database file {path} cannot be read: {str(error).splitlines()[0]}") from None
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows) or not 0 < len(rows) <= MAX_ROWS:
+        raise InputError(f"The database file {path} must hold a list of 1 to {MAX_ROWS:,} rows.")
+    return rows
+
+
+def _by_slot(rows: list[dict[str, Any]], domain: Domain, source: str) -> tuple[dict[str, str], ...]:
+    rows = [{name.strip().lower(): cell for name, cell in row.items() if cell not in (None, "")} for row in rows]
+    found = {name for row in rows for name in row}
+    kept: list[dict[str, str]] = [{} for _ in rows]
+    for name, slot in domain.slots.items():
+        if not slot.in_table:
+            continue
+        column = (slot.column or name).lower()
+        if column not in found and slot.default is None:
+            raise InputError(f"{source} has no column '{column}'. Its columns are: {', '.join(sorted(found))}.")
+        for row, cells in zip(rows, kept, strict=True):
+            if (cell := row.get(column, slot.default)) is not None:
+                cells[name] = str(cell).strip()
+    return tuple(kept)
