@@ -103,7 +103,7 @@ def test_other_text_is_left_alone(text):
 )
 def test_a_bare_answer_is_read_by_its_question(question, answer, safe):
     assert redact(answer, question).text == safe
-    assert redact_many([answer], [question])[0].text == safe
+    assert next(redact_many([answer], [question])).text == safe
 
 
 def test_contacts_are_captured_and_card_numbers_are_not():

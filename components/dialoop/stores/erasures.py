@@ -12,9 +12,13 @@ from pydantic import BaseModel
 from dialoop.core.records import Corpus
 from dialoop.pipeline.store import ArtifactStore
 
+CONCEALED = "fingerprint:"  # marks an id that a corpus holds as its fingerprint
+
 
 def fingerprint(identifier: str) -> str:
     """Stands for an id wherever the id itself must not be kept."""
+    if identifier.startswith(CONCEALED):
+        return identifier.removeprefix(CONCEALED)
     return hashlib.sha256(identifier.encode()).hexdigest()[:32]
 
 

@@ -32,6 +32,8 @@ class MappingSettings(Section):
     """The column of messages."""
     time: Column = None
     """The column of the time at which a message was sent."""
+    date: Column = None
+    """The column of days, where `time` holds only the time of day."""
     order: Column = None
     """A column that numbers the messages of a conversation."""
     message: Column = None

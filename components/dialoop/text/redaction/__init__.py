@@ -4,7 +4,7 @@ Every repeat in every pattern of this package is bounded, so time is linear in t
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -41,10 +41,10 @@ def redact(text: str, previous: str = "") -> Redacted:
     return _redact(text, asked_for(previous))
 
 
-def redact_many(texts: Iterable[str], previous: Iterable[str]) -> list[Redacted]:
+def redact_many(texts: Iterable[str], previous: Iterable[str]) -> Iterator[Redacted]:
     """As `redact`, but texts that recur are read once."""
     question, answer = lru_cache(1 << 16)(asked_for), lru_cache(1 << 16)(_redact)
-    return [answer(text, question(before)) for text, before in zip(texts, previous, strict=True)]
+    return (answer(text, question(before)) for text, before in zip(texts, previous, strict=True))
 
 
 def _redact(text: str, asked: Asked) -> Redacted:
