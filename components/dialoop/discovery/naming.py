@@ -1,46 +1,53 @@
-"""Names and example turns for skills, taken from what agents did in them."""
+"""Name clusters of turns after the words that set them apart."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 
 import polars as pl
 
-_EXAMPLES = 4
+from dialoop.tasks.logs.codebook import tokens
+from dialoop.text.redaction.vocabulary import HAN
+
+_SAMPLE = 20_000
+_WORDS = 4
 
 
-def name_skills(turns: pl.DataFrame, count: int) -> list[str]:
-    """`turns` has, for each agent turn, its `action` and the skills `before` and `after` it.
+def name_clusters(
+    turns: pl.DataFrame, clusters: Iterable[int], noun: str, recurrence: int, taken: Collection[str] = ()
+) -> list[str]:
+    """A distinct name for each cluster: a phrase of its own that `recurrence` conversations have, so nobody's secret.
 
-    A skill is named for what agents do in it, or for what they have just done if that marks it out better.
+    `turns` has conversation_id, text and cluster.
     """
-    known = turns.drop_nulls("action")
-    drafts = []
-    for skill in range(count):
-        does, follows = (_commonest(known, column, skill) for column in ("before", "after"))
-        if does and follows and does[0] != follows[0]:
-            brief = does[0] if does[1] >= follows[1] else f"after {follows[0]}"
-            drafts.append((brief, f"{does[0]} after {follows[0]}"))
-        else:
-            brief = does[0] if does else f"after {follows[0]}" if follows else "unvisited by agents"
-            drafts.append((brief, brief))
-    briefs, seen, names = Counter(brief for brief, _ in drafts), Counter[str](), []
-    for brief, full in drafts:
-        name = (brief if briefs[brief] == 1 else full).replace("_", " ")
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} {seen[name]}")
+    sample = turns.gather_every(max(1, len(turns) // _SAMPLE)).select("conversation_id", "text", "cluster")
+    phrases: dict[int, dict[tuple[str, ...], set[str]]] = defaultdict(lambda: defaultdict(set))
+    inside: dict[int, Counter[str]] = defaultdict(Counter)
+    for conversation, text, cluster in sample.iter_rows():
+        inside[cluster].update(set(_words(text)))
+        for clause in re.split(r"[.,;!?\u3002\uff0c\uff01\uff1f]+", text):
+            words = _words(clause)
+            for size in range(1, _WORDS + 1):
+                for start in range(len(words) - size + 1):
+                    phrases[cluster][tuple(words[start : start + size])].add(conversation)
+    overall = sum(inside.values(), Counter[str]())
+    names: list[str] = []
+    for cluster in clusters:
+        telling = {word: times**2 / overall[word] for word, times in inside[cluster].items()}
+        scores = {
+            phrase: len(holders) ** 0.5 * sum(telling.get(word, 0) for word in set(phrase))
+            for phrase, holders in phrases[cluster].items()
+            if len(holders) >= recurrence
+        }
+        best = (_join(phrase) for phrase in sorted(scores, key=lambda phrase: (-scores[phrase], phrase)))
+        options = (*best, *(f"{noun} {number}" for number in range(1, len(names) + len(taken) + 2)))
+        names.append(next(name for name in options if name not in names and name not in taken))
     return names
 
 
-def example_turns(turns: pl.DataFrame, skill: int) -> list[str]:
-    """What agents most often said in the skill."""
-    texts = turns.filter(pl.col("before") == skill, pl.col("text").str.len_chars() > 0)
-    usual = texts.with_columns(alike=pl.len().over("action") * pl.col("action").is_not_null())
-    counts = usual.group_by("text").agg(pl.col("alike").max(), pl.len())
-    return counts.sort("alike", "len", "text", descending=[True, True, False])["text"].head(_EXAMPLES).to_list()
+def _words(text: str) -> list[str]:
+    return [token.strip("[]") for token in tokens(re.sub(r"(?<=\w) ?'", "", text)) if token.strip("[]").isalpha()]
 
 
-def _commonest(turns: pl.DataFrame, column: str, skill: int) -> tuple[str, float] | None:
-    """The action that goes best with the skill, and their F1."""
-    inside = pl.col(column) == skill
-    size = turns.select(inside.sum()).item()
-    scores = turns.group_by("action").agg(score=2 * inside.sum() / (pl.len() + size)).filter(pl.col("score") > 0)
-    return scores.sort("score", "action", descending=[True, False]).row(0) if len(scores) else None
+def _join(phrase: tuple[str, ...]) -> str:
+    return re.sub(f"(?<=[{HAN}]) (?=[{HAN}])", "", " ".join(phrase))

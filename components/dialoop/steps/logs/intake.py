@@ -18,7 +18,7 @@ def intake_steps(settings: Settings) -> list[Step]:
             "ingest",
             "dialoop.steps.logs.ingest:run",
             settings=("data.paths", "mapping"),
-            inputs={"served": "served"},
+            inputs={"served": "served", "erasures": "erasures"},
             outputs={"corpus": "corpus"},
             sources=(*settings.data.paths, *([outcomes] if outcomes else [])),
             windowed=True,
@@ -31,6 +31,7 @@ def intake_steps(settings: Settings) -> list[Step]:
             settings=("encoder",),
             inputs={"corpus": "corpus", "validation": "validation"},
             outputs={"embeddings": "embeddings"},
+            sources=(settings.encoder.model,),  # if it is a folder
             shards=settings.encoder.shards,
             resources=Resources(cpus=2, memory_gib=6, gpu=True, timeout_minutes=360),
         ),
