@@ -17,6 +17,7 @@ COMMANDS = {
     "init": "init:init",
     "validate": "run:validate",
     "run": "run:run",
+    "catalogue": "catalogue:app",
     "serve": "serve:serve",
     "chat": "chat:chat",
     "status": "registry:status",
