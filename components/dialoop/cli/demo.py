@@ -12,7 +12,7 @@ from dialoop.core.errors import InputError
 
 
 def demo(
-    directory: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="By default, ./dialoop-demo.")] = None,
+    directory: Annotated[Path | None, typer.Argument(metavar="DIR", help="By default, ./dialoop-demo.")] = None,
     overrides: Overrides = None,
     as_json: AsJson = False,
 ) -> None:

@@ -1,13 +1,14 @@
 """`dialoop run` and `dialoop validate`: the pipeline, in this process."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from dialoop.cli.output import AsJson, Directory, Overrides, chatter_to_stderr, print_json
+from dialoop.core.errors import InputError
 
 if TYPE_CHECKING:
     from dialoop.core.settings.project import Project
@@ -16,14 +17,31 @@ _RUN_KEYS = ("run_id", "verdict", "model_version", "baseline", "candidate", "art
 _VALIDATE_KEYS = ("conversations", "turns", "outcome_mean")
 
 
+def _moment(text: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise InputError(f"--window-end '{text}' is not a time such as 2026-03-01 or 2026-03-01T06:00Z.") from None
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+WindowEnd = Annotated[
+    datetime | None,
+    typer.Option(parser=_moment, metavar="TIME", help="Read only data from before this ISO time (UTC)."),
+]
+Backfill = Annotated[bool, typer.Option(help="Register the model, and move no alias.")]
+
+
 def run(
     directory: Directory,
     until: Annotated[str | None, typer.Option(metavar="STEP", help="Run only this step and those it needs.")] = None,
+    window_end: WindowEnd = None,
+    backfill: Backfill = False,
     overrides: Overrides = None,
     as_json: AsJson = False,
 ) -> None:
     """Run the pipeline, reusing finished steps."""
-    result = run_pipeline(directory, overrides or (), until)
+    result = run_pipeline(directory, overrides or (), until, window_end, backfill)
     if as_json:
         print_json(run_object(result))
     else:
@@ -42,7 +60,11 @@ def validate(directory: Directory, overrides: Overrides = None, as_json: AsJson 
 
 
 def run_pipeline(
-    directory: Path, overrides: Sequence[str], until: str | None, window_end: datetime | None = None
+    directory: Path,
+    overrides: Sequence[str],
+    until: str | None,
+    window_end: datetime | None = None,
+    backfill: bool = False,
 ) -> dict[str, Any]:
     with chatter_to_stderr():
         from dialoop.core.settings.project import open_project
@@ -55,7 +77,11 @@ def run_pipeline(
         steps = leading_to(steps, until) if until is not None else steps
         contested = any(step.name == "champion" for step in steps)
         return run_steps(
-            project, steps, champion=lambda: champion(project) if contested else None, window_end=window_end
+            project,
+            steps,
+            champion=lambda: champion(project) if contested else None,
+            window_end=window_end,
+            backfill=backfill,
         )
 
 

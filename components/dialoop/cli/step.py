@@ -3,13 +3,12 @@
 import os
 import signal
 import sys
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dialoop.cli.output import AsJson, Directory, Overrides, chatter_to_stderr, print_json
-from dialoop.cli.run import champion, print_run, run_object, run_pipeline
+from dialoop.cli.run import Backfill, WindowEnd, champion, print_run, run_object, run_pipeline
 from dialoop.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,10 +20,8 @@ RunName = Annotated[str, typer.Option("--run", metavar="ID", help="The scheduler
 def start(
     directory: Directory,
     name: RunName,
-    window_end: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Read only data from before this ISO date or time (UTC).")
-    ] = None,
-    backfill: Annotated[bool, typer.Option(help="Register the model, and move no alias.")] = False,
+    window_end: WindowEnd = None,
+    backfill: Backfill = False,
     overrides: Overrides = None,
 ) -> None:
     """Open a scheduled run: fix its window, settings and champion."""
@@ -32,9 +29,9 @@ def start(
     from dialoop.pipeline.scheduled import ScheduledRun
     from dialoop.pipeline.step import Run
 
-    project, end = open_project(directory, overrides or ()), None if window_end is None else _moment(window_end)
+    project = open_project(directory, overrides or ())
     _require_shared_stores(project)
-    run = ScheduledRun.start(project, Run(name, end, champion(project), backfill)).run
+    run = ScheduledRun.start(project, Run(name, window_end, champion(project), backfill)).run
     window = f"the data before {run.window_end.isoformat()}" if run.window_end else "all the data"
     rival = f"version {run.champion}" if run.champion else "the baseline"
     print(f"Run {name} reads {window}, and competes with {rival}.{' It moves no alias.' if run.backfill else ''}")
@@ -96,14 +93,6 @@ def _may_be_approved(project: "Project", version: str) -> bool:
 
     standing = Registry(project).standing()
     return version in (standing.challenger, standing.waiting) and standing.objection(version) is None
-
-
-def _moment(text: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        raise InputError(f"--window-end '{text}' is not a time such as 2026-03-01 or 2026-03-01T06:00Z.") from None
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _require_shared_stores(project: "Project") -> None:

@@ -72,7 +72,7 @@ def _training(project: Project, launcher: Launcher, asset: Asset, shared: dict[s
         tasks, edges = {}, upstream(steps)
         for step in steps:
             command = ["step", step.name, launcher.directory, _RUN]
-            tasks[step.name] = launcher.task(step.name, command, step.resources, step.shards)
+            tasks[step.name] = launcher.task(step.name, command, step.resources, step.shards, alone=not step.cached)
             tasks[step.name].set_upstream([tasks[source.name] for source in edges[step.name]] or start)
         leaves = dag.leaves
         finish = launcher.task("finish", ["finish", launcher.directory, _RUN, "--json"])

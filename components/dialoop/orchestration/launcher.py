@@ -20,13 +20,16 @@ class Launcher:
         self._template = pod_template(project) if self._platform.launcher == "kubernetes" else None
         self.directory = self._platform.project_path if self._template else str(project.root)
 
-    def task(self, name: str, arguments: Sequence[str], resources: Resources = _SMALL, shards: int = 1) -> Any:
-        """A mapped task if there are several shards."""
+    def task(
+        self, name: str, arguments: Sequence[str], resources: Resources = _SMALL, shards: int = 1, alone: bool = False
+    ) -> Any:
+        """A mapped task if there are several shards. With `alone`, the runs of a backfill take turns at it."""
         resources = self._adjusted(name, resources)
         timeout = timedelta(minutes=resources.timeout_minutes)
         options: dict[str, Any] = {
             "task_id": name,
             "arguments": list(arguments),
+            "max_active_tis_per_dag": 1 if alone else None,
             "retries": self._platform.retries,
             "retry_delay": timedelta(seconds=self._platform.retry_seconds),
         }

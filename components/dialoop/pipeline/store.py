@@ -54,6 +54,7 @@ class ArtifactStore:
 
     def latest(self, name: str) -> list[Path] | None:
         """A read-only local folder for each shard of the newest artifact of this name, if there is one."""
+        self.generation()
         record = Latest.read(self.root, f"latest/{name}.json")
         if record is None or not all(map(self.holds, record.shards)):
             return None
