@@ -19,7 +19,10 @@ def gate(standing: Standing, *, version: str, against: str, verdict: str, who: s
     """A pass makes the version the challenger, unless a live test is running or the version has been set aside."""
     wanted: dict[Alias, str | None] = {"candidate": version}
     fresh = against == standing.champion != version
-    if fresh and (standing.experiment is None or standing.experiment.challenger == EXTERNAL):
+    tested = standing.experiment.challenger if standing.experiment else None
+    if fresh and tested == version and verdict not in PASSES:  # its live test will tell, and is not cut short
+        verdict = standing.verdicts[version, against]
+    if fresh and tested in (None, EXTERNAL):
         if verdict in PASSES and version not in standing.set_aside:
             wanted["challenger"] = version
         elif verdict not in PASSES and standing.challenger == version and (version, against) not in standing.trials:
