@@ -28,12 +28,8 @@ def propose_wordings(turns: pl.DataFrame, recurrence: int) -> dict[int, list[str
 
     `turns` has text, cluster and customer. A wording far rarer than the best is left out: it suits fewer customers.
     """
-    text = (
-        pl.col("text")
-        .str.replace_all(r"^(?:\[MESSENGER\] )+", "")  # the mention that opens a public reply
-        .str.replace_all(
-            r"(?i)(?:,|\b(hi|hello|hey|thanks|thank you)) (?:(?:mr|mrs|ms)\.? )?\[NAME\]([,.!?]|$)", "$1$2"
-        )
+    text = pl.col("text").str.replace_all(
+        r"(?i)(?:,|\b(hi|hello|hey|thanks|thank you)) (?:(?:mr|mrs|ms)\.? )?\[NAME\]([,.!?]|$)", "$1$2"
     )
     said = turns.select("cluster", "customer", message=text)
     whole = said.with_columns(text="message")

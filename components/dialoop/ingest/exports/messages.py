@@ -71,7 +71,8 @@ def read_messages(table: Table, mapping: MappingSettings, drops: Drops) -> tuple
         if threaded
         else cell("conversation"),
         who=cell("speaker"),
-        text=cell("text"),
+        # The mentions that open a public reply address it, and are no contact that somebody gave.
+        text=cell("text").str.replace(r"^(?:@\w+\s+)+", "") if threaded else cell("text"),
         message_id=cell("message"),
         order=pl.col(POSITION) if POSITION in table.columns else cell("order"),
         user_id=cell("user"),

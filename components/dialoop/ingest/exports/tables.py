@@ -1,12 +1,16 @@
 """Open files, folders and S3 prefixes as tables of text."""
 
 import csv
+import gzip
 import io
+import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import PurePath
+from typing import IO
 
 import fastexcel
 import polars as pl
@@ -20,7 +24,9 @@ ROW = "#row"  # where a row stands in its file, as the user would count
 _DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 _SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
-_SUFFIXES = (*_DELIMITED, *_SHEETS, *_JSON, ".parquet", ".pq")
+_SUFFIXES = (*_DELIMITED, *_SHEETS, *_JSON, ".parquet", ".pq", ".gz", ".zip")
+_MOST_UNPACKED = 4 << 30  # bytes
+_DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile, fastexcel.FastExcelError, pl.exceptions.PolarsError)
 _HEAD = 40  # rows among which the header is sought
 _BATCH = 100_000
 
@@ -53,15 +59,13 @@ def read_tables(locations: Iterable[str], expected: Iterable[str] = ()) -> tuple
         if not (files := list_source(location)):
             raise InputError(f"{location} does not exist, or holds no files.")
         for file, read in files.items():
-            path = PurePath(file)
-            aside = path.name.lower().startswith((".", "~$", "readme", "license", "licence"))
-            if list(files) != [location] and (aside or path.suffix.lower() not in _SUFFIXES):
+            if location not in files and not _is_export(file):
                 skipped.append(file)
             elif file not in seen:
                 seen.add(file)
                 try:
-                    tables += _read(file, read(), names, transcripts)
-                except (OSError, fastexcel.FastExcelError, pl.exceptions.PolarsError) as error:
+                    tables += [replace(table, file=file) for table in _read(file, read(), names, transcripts)]
+                except _DAMAGED as error:
                     raise InputError(f"{file} cannot be read; is it complete? {error}") from None
     return tables, skipped
 
@@ -70,7 +74,14 @@ def _read(file: str, content: bytes, names: frozenset[str], transcripts: Counter
     suffix = PurePath(file).suffix.lower()
     if suffix not in _SUFFIXES:
         raise InputError(f"{file} is of no format that dialoop reads. These are: {', '.join(_SUFFIXES)}.")
-    if suffix in _SHEETS:
+    if suffix == ".gz":
+        yield from _read(file[:-3], _unpack(file, gzip.GzipFile(fileobj=io.BytesIO(content))), names, transcripts)
+    elif suffix == ".zip":
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        for member in sorted(archive.namelist()):
+            if _is_export(member) and not member.lower().endswith(".zip"):
+                yield from _read(f"{file}/{member}", _unpack(file, archive.open(member)), names, transcripts)
+    elif suffix in _SHEETS:
         book = fastexcel.read_excel(content)
         sheets = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in book.sheet_names]
         for sheet in sheets:
@@ -92,6 +103,19 @@ def _read(file: str, content: bytes, names: frozenset[str], transcripts: Counter
         else:
             flat = frame.select(pl.col(name) for name, kind in frame.schema.items() if not kind.is_nested())
             yield Table(file, file, _tidy(flat.with_row_index(ROW, 1)), unit="row")
+
+
+def _is_export(file: str) -> bool:
+    path = PurePath(file.lower())
+    return path.suffix in _SUFFIXES and not path.name.startswith((".", "~$", "readme", "license", "licence"))
+
+
+def _unpack(file: str, packed: IO[bytes] | gzip.GzipFile) -> bytes:
+    content = io.BytesIO()
+    while chunk := packed.read(1 << 24):
+        if content.write(chunk) and content.tell() > _MOST_UNPACKED:
+            raise InputError(f"{file} unpacks to more than {_MOST_UNPACKED >> 30} GiB. Split it into smaller files.")
+    return content.getvalue()
 
 
 def _decode(file: str, content: bytes) -> str:

@@ -43,7 +43,10 @@ def flatten_json(file: str, text: str, seen: Counter[str]) -> Iterator[tuple[int
             seen[identity] += 1
             identity += f"-{seen[identity]}" if seen[identity] > 1 else ""
         for position, row in enumerate(rows):
-            yield number, {**shared, **row, "conversation_id": identity, POSITION: str(position)}
+            yield (
+                number,
+                {**shared, "role": "", "text": "", **row, "conversation_id": identity, POSITION: str(position)},
+            )
 
 
 def _documents(file: str, text: str) -> Iterator[Any]:
@@ -63,11 +66,7 @@ def _records(document: Any) -> Iterator[Any]:
     """Look through the wrappers: a list, {"data": [...]}, or conversations by their ids."""
     if isinstance(document, list):
         yield from ({"messages": item} if isinstance(item, list) else item for item in document)
-    elif (
-        not isinstance(document, dict)
-        or _is_message(document)
-        or ((messages := _messages(document)) is not None and not _holds_many(messages))
-    ):
+    elif not isinstance(document, dict) or _is_message(document) or _is_transcript(document):
         yield document
     elif len(lists := [value for value in document.values() if _is_table(value)]) == 1:
         yield from _records(lists[0])
@@ -78,10 +77,12 @@ def _records(document: Any) -> Iterator[Any]:
         yield document
 
 
-def _holds_many(messages: list[Any]) -> bool:
-    """Whether these are rows of several conversations, each row naming its own."""
+def _is_transcript(document: dict[str, Any]) -> bool:
+    """Not if its messages are rows of several conversations, each row naming its own."""
+    if (messages := _messages(document)) is None:
+        return False
     key = _key(tuple(messages[0]), tuple(ORDINARY["conversation"])) if _is_table(messages) else None
-    return key is not None and len({str(message.get(key)) for message in messages}) > 1
+    return key is None or len({str(message.get(key)) for message in messages}) == 1
 
 
 def _messages(record: Any) -> list[Any] | None:
