@@ -33,6 +33,7 @@ def project_dags(project: Project, *, paused: bool = False) -> list[DAG]:
     shared: dict[str, Any] = {
         "start_date": datetime.combine(platform.start_date, time(), UTC),
         "catchup": False,
+        "auto_register": False,  # or Airflow would keep the DAGs of a project that is then found to be misconfigured
         "is_paused_upon_creation": paused,
         "tags": {"dialoop", name},
     }
