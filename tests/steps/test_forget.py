@@ -92,6 +92,26 @@ def test_all_that_is_older_than_a_date_is_erased(project, command):
     assert learned_from(project) == ["fresh"]
 
 
+def test_erasures_in_a_row_each_reach_the_catalogues_examples(tmp_path, command):
+    rows = [
+        {"conversation_id": f"chat-{user}", "user_id": user, "role": role, "text": text}
+        for user in ("ann", "bob", "cy")
+        for role, text in (("agent", "Welcome"), ("customer", "hi"), ("agent", f"your {user}-shaped pond leaks"))
+    ]
+    pl.DataFrame(rows).write_csv(tmp_path / "chats.csv")
+    assert command("init", tmp_path, "--task", "logs", "--data", tmp_path / "chats.csv")[0] == 0
+    examples = sorted({row["text"] for row in rows if row["role"] == "agent"})
+    (tmp_path / "catalogue.yaml").write_text(json.dumps({"actions": [{"id": "talk", "examples": examples}]}))
+    assert command("run", tmp_path, "--until", "ingest")[0] == 0
+    for user in ("ann", "bob"):
+        assert "Erased 1 conversations" in command("forget", tmp_path, "--user", user)[1]
+        assert mentions(tmp_path, f"{user}-shaped") == {("chats.csv",)}
+    assert ("catalogue.yaml",) in mentions(tmp_path, "Welcome") & mentions(tmp_path, "cy-shaped")
+    assert command("run", tmp_path, "--until", "ingest")[0] == 0
+    assert mentions(tmp_path, "chat-ann") == {("chats.csv",)}
+    assert ("store", "artifacts") in mentions(tmp_path, "chat-cy")
+
+
 def test_another_users_conversation_with_the_same_id_is_kept():
     erasures = Erasures.of(["ann"]).model_copy(update={"traces": Erasures.of(conversations=["1"]).conversations})
     rows = [{"conversation_id": "1", "user_id": user} for user in ("ann", "bob", None)]

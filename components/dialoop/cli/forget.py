@@ -38,8 +38,8 @@ def forget(
     print(f"Erased {erased.conversations:,} conversations, and all derived artifacts and reports.")
     if not erased.conversations:
         print("None was found: check the spelling, unless it was erased before or has not been imported yet.")
-    if erased.undated:
-        print(f"{erased.undated:,} conversations have no time, so --before cannot reach them.")
+    for note in erased.notes:
+        print(note)
     print("Every later run leaves this data out. Your own files under data.paths are as they were.")
     print("These models were trained on it:" if erased.models else "No model was trained on it.")
     for model in erased.models:
