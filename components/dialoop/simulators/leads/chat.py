@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from dialoop.core.protocols import Flags, Ints
-from dialoop.simulators.leads.dynamics import CONTACTS, Chances, Customers, LeadWorld, Reply, hear, opening, react
+from dialoop.core.protocols import Flags
+from dialoop.simulators.drawing import draw
+from dialoop.simulators.leads.dynamics import CONTACTS, Customers, LeadWorld, Reply, hear, opening, react
 from dialoop.simulators.leads.wording import SERVICES, Writer, understand
 
 
@@ -76,9 +77,3 @@ def converse_with_insider(world: LeadWorld, agent: Insider, conversations: int, 
     messages = pl.DataFrame(rows, schema=["conversation_id", "role", "text"], orient="row")
     messages = messages.with_columns(service=pl.col("conversation_id").replace_strict(services))
     return Chats(messages.sort("conversation_id", maintain_order=True), converted)
-
-
-def draw(chances: Chances, random: np.random.Generator) -> Ints:
-    """One column of each row."""
-    totals = chances.cumsum(1)
-    return np.asarray((totals > random.random((len(chances), 1)) * totals[:, -1:]).argmax(1))

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from dialoop.core.protocols import Flags
+from dialoop.simulators.drawing import draw
 from dialoop.simulators.leads.bots import rule_bot
-from dialoop.simulators.leads.chat import Answer, Prompt, converse, converse_with_insider, draw
+from dialoop.simulators.leads.chat import Answer, Prompt, converse, converse_with_insider
 from dialoop.simulators.leads.dynamics import Customers, LeadWorld, Move, habits
 from dialoop.simulators.leads.wording import Writer
 

@@ -1,0 +1,1 @@
+"""What a policy would have achieved, estimated from logged conversations that it never saw."""

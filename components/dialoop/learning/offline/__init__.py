@@ -1,0 +1,1 @@
+"""Learning from fixed logs: Q-learners, and models of the agents and the customers."""

@@ -1,0 +1,96 @@
+"""Supervised models of the logs: the tracker's belief, the agents' habits, and the customers' reactions."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, one_hot
+
+from dialoop.core.protocols import Flags, Floats, Ints, Spaces
+from dialoop.learning.offline.descent import Schedule, fit, folds
+from dialoop.policies.flat import FlatPolicy
+from dialoop.tasks.logs.belief import Belief, exchange
+from dialoop.tasks.logs.customers import ABANDONED, ENDINGS, LOST, WON, CustomerModel
+from dialoop.tasks.logs.episodes import Episodes
+from dialoop.tasks.logs.exchanges import dialogue_of
+from dialoop.tasks.logs.task import LogTask
+from dialoop.tasks.logs.tracker import CONTENT_SCALE
+
+_LONGEST = 40  # the turns of an episode that the belief is trained on
+T = dict(
+    bel=dict(updates=1500, batch=96, rate=1e-2, decay=0.1),
+    hab=dict(updates=1500, rate=3e-3, decay=0.3),
+    cus=dict(updates=2000, rate=5e-3, decay=0.3),
+    hb=0.5,
+)
+
+
+def learn_belief(episodes: Episodes, actions: int, intents: int, seed: int) -> Belief:
+    """Train the summary to predict both what the agent says and how the customer takes it."""
+    torch.manual_seed(seed)
+    action, heard = torch.from_numpy(episodes.action), episodes.heard
+    said = one_hot(action, actions).float().roll(1, 0)
+    said[episodes.first] = 0
+    inputs = exchange(said, torch.from_numpy(heard.intent), torch.from_numpy(heard.content) * CONTENT_SCALE, intents)
+    belief = Belief(inputs.shape[1])
+    if not len(episodes):
+        return belief.eval()
+    heads = CustomerModel(belief.size, actions, intents, members=1), nn.Linear(belief.size, actions)
+    first, length = torch.from_numpy(episodes.first), torch.from_numpy(np.bincount(episodes.dialogue))
+    reactions = _reactions(episodes, intents)
+
+    def losses(networks: nn.ModuleList, dialogues: Tensor) -> Tensor:
+        summarise, customer, agent = networks
+        depth = torch.arange(min(int(length[dialogues].max()), _LONGEST))[:, None]
+        real = depth < length[dialogues]  # [turns, batch]
+        rows = (first[dialogues] + depth) * real
+        summaries, rows = summarise(inputs[rows])[real], rows[real]
+        each = cross_entropy(customer(summaries, action[rows])[0], reactions[rows], reduction="none")
+        each = each + T["hb"] * cross_entropy(agent(summaries).float(), action[rows], reduction="none")
+        return each.new_zeros(real.shape).masked_scatter(real, each).sum(0)[None]
+
+    weights = folds(np.arange(len(first)), 1)
+    schedule = Schedule(**T["bel"], check=_check(len(episodes)), precision="fp32")
+    trained = fit(nn.ModuleList([belief, *heads]), losses, weights, schedule, seed)
+    belief.load_state_dict(trained[0].state_dict())
+    return belief.eval()
+
+
+def learn_habits(features: Floats, action: Ints, last: Flags, spaces: Spaces, seed: int) -> FlatPolicy:
+    """The imitation of the agents. It is stopped on held-out turns, because its chances serve as propensities."""
+    torch.manual_seed(seed)
+    inputs, targets = torch.from_numpy(features), torch.from_numpy(action)
+    return fit(
+        FlatPolicy(spaces.features, spaces.actions),
+        lambda policy, rows: cross_entropy(policy.layers(inputs[rows]).float(), targets[rows], reduction="none")[None],
+        folds(dialogue_of(last), 1),
+        Schedule(**T["hab"], check=_check(len(action))),
+        seed,
+    )
+
+
+def learn_customers(task: LogTask, episodes: Episodes, weights: Floats, seed: int) -> CustomerModel:
+    """`weights` is [members, rows]."""
+    torch.manual_seed(seed)
+    intents = len(task.terms.menu.intents) + 1
+    features, action = torch.from_numpy(episodes.features), torch.from_numpy(episodes.action)
+    reactions = _reactions(episodes, intents)
+    return fit(
+        CustomerModel(task.spaces.features, task.spaces.actions, intents, members=len(weights)),
+        lambda model, rows: -(model(features[rows], action[rows]).log_softmax(-1) * reactions[rows]).sum(-1),
+        weights,
+        Schedule(**T["cus"], check=_check(len(episodes))),
+        seed,
+    )
+
+
+def _reactions(episodes: Episodes, intents: int) -> Tensor:
+    """What followed each action, as a distribution over a CustomerModel's outputs."""
+    reactions = np.zeros((len(episodes), intents + ENDINGS), np.float32)
+    reactions[np.arange(len(episodes)), episodes.heard.intent[episodes.following]] = ~episodes.last
+    reactions[:, ABANDONED], reactions[:, WON] = episodes.abandoned, episodes.outcome
+    reactions[:, LOST] = 1 - reactions.sum(1)
+    return torch.from_numpy(reactions)
+
+
+def _check(rows: int) -> int:
+    return int(np.clip(rows // 256, 20, 150))

@@ -1,0 +1,71 @@
+"""The Q-learners of the logs task: the published DQN and Double DQN, the same on the data's support, and CQL."""
+
+import numpy as np
+import torch
+from sklearn.linear_model import Ridge
+from torch import Tensor
+
+from dialoop.core.protocols import Floats
+from dialoop.core.settings.offline import Learner, OfflineSettings
+from dialoop.learning.offline.descent import Curve, Keeper, Schedule, descend
+from dialoop.learning.offline.dqn import Batch, Objective, dqn_loss
+from dialoop.policies.recurrent import RecurrentPolicy
+from dialoop.policies.values import ValuePolicy
+from dialoop.tasks.logs.episodes import Episodes
+from dialoop.tasks.logs.task import LogTask
+from dialoop.tasks.logs.tracker import WINDOW
+
+_GAMMA = 0.98
+_MEMBERS = 4
+
+
+def task_for(learner: Learner, task: LogTask) -> LogTask:
+    """The published learners may pick any action that the rules allow."""
+    return task.limited_to(0) if learner in ("dqn", "double_dqn") else task
+
+
+def learn_values(
+    learner: Learner,
+    task: LogTask,
+    episodes: Episodes,
+    settings: OfflineSettings,
+    seed: int,
+    keeper: Keeper | None = None,
+) -> tuple[ValuePolicy, Curve]:
+    torch.manual_seed(seed)
+    task, spaces, layout = task_for(learner, task), task.spaces, task.tracker.layout
+    mask = task.observe(episodes.features).mask
+    discount = _GAMMA * ~(episodes.last | mask[episodes.following, -1])  # a hand-off earns nothing
+    costs = task.costs / episodes.span
+    reward = episodes.outcome - costs[episodes.action]
+    low, high = -task.terms.horizon * max(costs.max(), 0), 1 - task.terms.horizon * min(costs.min(), 0)
+    updates = min(settings.updates, 200 + len(episodes) // 16)
+    if learner == "cql":
+        network = ValuePolicy(spaces.features, spaces.actions, members=_MEMBERS)
+        objective = Objective(conservatism=settings.conservatism, bounds=(low, high))
+    else:
+        network = RecurrentPolicy(spaces.features, spaces.actions, layout.window.start, WINDOW, layout.entry)
+        potential = settings.shaping * _promise(episodes)
+        reward = reward + discount * potential[episodes.following] - potential
+        bounds = (low - settings.shaping, high) if task.terms.support else Objective.bounds
+        objective = Objective(double=learner.endswith("double_dqn"), theta=settings.theta, bounds=bounds)
+    schedule = Schedule(updates, **TUNE)
+    features, following = torch.from_numpy(episodes.features), torch.from_numpy(episodes.following)
+    columns = (torch.from_numpy(episodes.action), torch.tensor(reward).float(), torch.tensor(discount).float())
+    masks = torch.from_numpy(mask)
+
+    def loss(online: ValuePolicy, target: ValuePolicy, rows: Tensor) -> Tensor:
+        after = following[rows]
+        batch = Batch._make((features[rows], *(column[rows] for column in columns), features[after], masks[after]))
+        return dqn_loss(online, target, batch, objective)
+
+    return descend(network, loss, len(episodes), schedule, seed, keeper=keeper)
+
+
+TUNE = {}
+
+
+def _promise(episodes: Episodes) -> Floats:
+    """How well the logged conversations ended from each state. As a potential, it changes no optimal policy."""
+    outcomes = episodes.outcome[episodes.last][episodes.dialogue]
+    return np.asarray(Ridge(alpha=100).fit(episodes.features, outcomes).predict(episodes.features).clip(0, 1))

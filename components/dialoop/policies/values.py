@@ -1,0 +1,53 @@
+"""Action values from an ensemble of small networks, and the policy that is greedy in them."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from dialoop.core.protocols import Choice, Floats, Observation
+from dialoop.policies.flat import greedy
+from dialoop.policies.network import Network, masked
+
+_TEMPERATURE = 0.05  # turns values into the preferences that are shown; it changes no choice
+
+
+class Members(nn.Module):
+    """A linear layer for each member of an ensemble, computed as one product."""
+
+    def __init__(self, members: int, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(members, outputs, inputs) * 0.5 / math.sqrt(inputs))
+        self.bias = nn.Parameter(torch.zeros(members, 1, outputs))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """From [batch, inputs], shared by all, or [members, batch, inputs] to [members, batch, outputs]."""
+        if inputs.ndim == 3:
+            return torch.baddbmm(self.bias, inputs, self.weight.mT)
+        outputs = nn.functional.linear(inputs, self.weight.flatten(0, 1), self.bias.flatten())
+        return outputs.unflatten(1, (len(self.weight), -1)).transpose(0, 1)
+
+
+class ValuePolicy(Network):
+    kind = "values"
+    memory_size = 0
+
+    def __init__(self, features: int, actions: int, hidden: int = 64, members: int = 1) -> None:
+        super().__init__()
+        self.sizes = {"features": features, "actions": actions, "hidden": hidden, "members": members}
+        self.trunk = nn.Sequential(
+            Members(members, features, hidden), nn.ReLU(), Members(members, hidden, hidden), nn.ReLU()
+        )
+        self.head = Members(members, hidden, 1 + 2 * actions)
+        nn.init.zeros_(self.head.weight)
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """Action values, and logits of the logged action: each [members, batch, actions]."""
+        outputs = self.head(self.trunk(features)).float()
+        advantages, logits = outputs[..., 1:].chunk(2, -1)
+        return outputs[..., :1] + advantages, logits
+
+    @torch.inference_mode()
+    def decide(self, observation: Observation, memory: Floats) -> Choice:
+        values = self(torch.from_numpy(observation.features))[0].mean(0)
+        return greedy(masked(values / _TEMPERATURE, torch.from_numpy(observation.mask)), memory)
