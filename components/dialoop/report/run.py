@@ -11,7 +11,7 @@ from dialoop.report.charts import curve_chart
 from dialoop.report.page import render
 
 Points = Sequence[Sequence[float]]
-_HEADINGS = {"verdict": "Evaluation", "corpus": "Data", "catalogue": "Actions"}
+_HEADINGS = {"verdict": "Evaluation", "corpus": "Data", "catalogue": "Actions", "picked": "Learners"}
 
 
 def run_page(
@@ -41,7 +41,7 @@ def run_page(
         arrows=arrows,
         canvas=(skill_graph.WIDTH, skill_graph.HEIGHT),
         colours={node.skill.name: node.colour for node in nodes},
-        charts=[(name, list(lines), curve_chart(lines)) for name, lines in series.items()],
+        charts={name: curve_chart(lines) for name, lines in series.items()},
         dialogues=[dialogue for found in findings.values() for dialogue in found.dialogues],
         findings={_HEADINGS.get(name, name.capitalize()): found for name, found in findings.items()},
     )

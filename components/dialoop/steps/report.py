@@ -21,7 +21,9 @@ def run(job: Job) -> None:
         if kind == "findings":
             findings[artifact] = Findings.read(folders[0])
         for shard, folder in enumerate(folders if kind == "curves" else ()):
-            trainer = f"{artifact}, seed {shard}" if len(folders) > 1 else artifact
+            stem, _, number = artifact.partition(".")
+            trainer = f"round {number or 1}" if stem == "policy" else artifact
+            trainer += f", seed {shard}" if len(folders) > 1 else ""
             curves[trainer] = json.loads((folder / "curves.json").read_bytes())
     if len((served := Corpus.read(job.input("served"))).conversations):
         skills = pl.read_parquet(job.input("served") / "skills.parquet", glob=False)
