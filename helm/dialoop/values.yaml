@@ -130,3 +130,8 @@ jobs:
   # Service accounts that may run pods in this namespace, as {name, namespace}; this namespace if none is given.
   launchers:
     - name: dialoop-airflow
+
+# An idle pod like a job's, for dialoop status, approve, rollback and forget through kubectl exec.
+console:
+  enabled: true
+  resources: {requests: {cpu: 10m, memory: 64Mi}, limits: {memory: 3Gi}}

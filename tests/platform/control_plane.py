@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.services import HOST, Server, answers, free_port, program
 
 CHART = Path(__file__).parents[2] / "helm/dialoop"
-# Addresses set aside for documentation (RFC 5737). They are used only inside the test cluster's own network namespace.
+# Set aside for documentation (RFC 5737). Traffic goes to them only inside the test cluster's own network namespace.
 NODE_ADDRESS = "192.0.2.1"
 SERVICE_ADDRESSES = "198.51.100.0/24"
 POD_ADDRESSES = "203.0.113.0/24"
@@ -63,6 +63,9 @@ class Etcd(Server):
 
 
 class ApiServer(Server):
+    host = HOST
+    flags = ("--endpoint-reconciler-type", "none")
+
     def __init__(self, etcd):
         super().__init__()
         self.etcd = etcd
@@ -74,7 +77,7 @@ class ApiServer(Server):
         subprocess.run([program("openssl"), "genrsa", "-out", self.key, "2048"], check=True, capture_output=True)
         token = secrets.token_hex(16)
         (self.folder / "tokens.csv").write_text(f"{token},admin,1,system:masters\n")
-        cluster = {"server": f"https://{HOST}:{self.port}", "certificate-authority": str(self.certificate)}
+        cluster = {"server": f"https://{self.host}:{self.port}", "certificate-authority": str(self.certificate)}
         config = {
             "apiVersion": "v1",
             "kind": "Config",
@@ -88,14 +91,11 @@ class ApiServer(Server):
     def command(self):
         return [
             *(program("kube-apiserver"), "--etcd-servers", self.etcd.url, "--secure-port", self.port),
-            *self.network_flags(),
+            *("--bind-address", self.host, "--advertise-address", NODE_ADDRESS, *self.flags),
             *("--cert-dir", self.folder, "--token-auth-file", "tokens.csv", "--authorization-mode", "RBAC"),
             *("--service-account-key-file", self.key, "--service-account-signing-key-file", self.key),
             *("--service-account-issuer", "https://localhost", "--service-cluster-ip-range", SERVICE_ADDRESSES),
         ]
-
-    def network_flags(self):
-        return ["--bind-address", HOST, "--advertise-address", NODE_ADDRESS, "--endpoint-reconciler-type", "none"]
 
     def ready(self):
         return self.client.run("kubectl", "get", "--raw", "/readyz", check=False).returncode == 0
