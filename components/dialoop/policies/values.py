@@ -9,6 +9,7 @@ from dialoop.core.protocols import Choice, Floats, Observation
 from dialoop.policies.flat import greedy
 from dialoop.policies.network import Network, masked
 
+_INDIVIDUALITY = 0.4  # the weight of what is learned of one action alone, beside what its code shares
 _TEMPERATURE = 0.05  # turns values into the preferences that are shown; it changes no choice
 
 
@@ -31,21 +32,24 @@ class Members(nn.Module):
 class ValuePolicy(Network):
     kind = "values"
     memory_size = 0
+    codes: Tensor  # [actions, code], for the trainer to fill: actions with like codes share part of their value
 
-    def __init__(self, features: int, actions: int, hidden: int = 64, members: int = 1) -> None:
+    def __init__(self, features: int, actions: int, hidden: int = 64, members: int = 1, code: int = 0) -> None:
         super().__init__()
-        self.sizes = {"features": features, "actions": actions, "hidden": hidden, "members": members}
+        self.sizes = {"features": features, "actions": actions, "hidden": hidden, "members": members, "code": code}
+        self.register_buffer("codes", torch.zeros(actions, code))
         self.trunk = nn.Sequential(
             Members(members, features, hidden), nn.ReLU(), Members(members, hidden, hidden), nn.ReLU()
         )
-        self.head = Members(members, hidden, 1 + 2 * actions)
+        self.head = Members(members, hidden, 1 + code + 2 * actions)
         nn.init.zeros_(self.head.weight)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Action values, and logits of the logged action: each [members, batch, actions]."""
         outputs = self.head(self.trunk(features)).float()
-        advantages, logits = outputs[..., 1:].chunk(2, -1)
-        return outputs[..., :1] + advantages, logits
+        actions, code = self.codes.shape
+        level, shared, own, logits = outputs.split([1, code, actions, actions], -1)
+        return level + (shared @ self.codes.T + _INDIVIDUALITY * own if code else own), logits
 
     @torch.inference_mode()
     def decide(self, observation: Observation, memory: Floats) -> Choice:

@@ -11,6 +11,7 @@ from dialoop.evaluation.offpolicy.sample import Sample
 from dialoop.learning.offline.descent import Schedule, descend
 from dialoop.learning.offline.dqn import at
 from dialoop.policies.values import ValuePolicy
+from dialoop.tasks.logs.codebook import PHASE_SIZE
 from dialoop.tasks.logs.tracker import by_depth
 
 _CHUNK = 8192
@@ -42,7 +43,8 @@ def fit_q(sample: Sample, choices: Ints, seed: int) -> FittedQ:
         return ((at(online(features[rows])[0], action[rows]) - goal).square() * weights[:, rows]).mean()
 
     torch.manual_seed(seed)
-    network = ValuePolicy(spaces.features, spaces.actions, hidden=48, members=len(weights))
+    network = ValuePolicy(spaces.features, spaces.actions, hidden=48, members=len(weights), code=PHASE_SIZE)
+    network.codes.copy_(sample.task.tracker.codes)
     updates = int(np.clip(len(episodes) / 16, 250, 2000))
     network, _ = descend(network, loss, len(episodes), Schedule(updates, **T), seed)
     with torch.no_grad():

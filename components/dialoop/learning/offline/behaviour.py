@@ -3,17 +3,17 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, one_hot
+from torch.nn.functional import cross_entropy
 
 from dialoop.core.protocols import Flags, Floats, Ints, Spaces
 from dialoop.learning.offline.descent import Schedule, fit, folds
 from dialoop.policies.flat import FlatPolicy
-from dialoop.tasks.logs.belief import Belief, exchange
+from dialoop.tasks.logs.belief import BELIEF_SIZE, Belief
 from dialoop.tasks.logs.customers import ABANDONED, ENDINGS, LOST, WON, CustomerModel
 from dialoop.tasks.logs.episodes import Episodes
 from dialoop.tasks.logs.exchanges import dialogue_of
 from dialoop.tasks.logs.task import LogTask
-from dialoop.tasks.logs.tracker import CONTENT_SCALE
+from dialoop.tasks.logs.tracker import Tracker
 
 _LONGEST = 40  # the turns of an episode that the belief is trained on
 T = dict(
@@ -24,17 +24,15 @@ T = dict(
 )
 
 
-def learn_belief(episodes: Episodes, actions: int, intents: int, seed: int) -> Belief:
+def learn_belief(tracker: Tracker, episodes: Episodes, seed: int) -> Belief:
     """Train the summary to predict both what the agent says and how the customer takes it."""
     torch.manual_seed(seed)
-    action, heard = torch.from_numpy(episodes.action), episodes.heard
-    said = one_hot(action, actions).float().roll(1, 0)
-    said[episodes.first] = 0
-    inputs = exchange(said, torch.from_numpy(heard.intent), torch.from_numpy(heard.content) * CONTENT_SCALE, intents)
-    belief = Belief(inputs.shape[1])
+    belief, actions, intents = Belief(tracker.layout.belief_inputs), len(tracker.action_phases), _intents(tracker)
     if not len(episodes):
         return belief.eval()
-    heads = CustomerModel(belief.size, actions, intents, members=1), nn.Linear(belief.size, actions)
+    action = torch.from_numpy(episodes.action)
+    inputs = torch.from_numpy(tracker.belief_inputs(episodes.features, episodes.heard))
+    heads = CustomerModel.over(BELIEF_SIZE, tracker.codes, intents, members=1), nn.Linear(BELIEF_SIZE, actions)
     first, length = torch.from_numpy(episodes.first), torch.from_numpy(np.bincount(episodes.dialogue))
     reactions = _reactions(episodes, intents)
 
@@ -71,11 +69,11 @@ def learn_habits(features: Floats, action: Ints, last: Flags, spaces: Spaces, se
 def learn_customers(task: LogTask, episodes: Episodes, weights: Floats, seed: int) -> CustomerModel:
     """`weights` is [members, rows]."""
     torch.manual_seed(seed)
-    intents = len(task.terms.menu.intents) + 1
+    intents = _intents(task.tracker)
     features, action = torch.from_numpy(episodes.features), torch.from_numpy(episodes.action)
     reactions = _reactions(episodes, intents)
     return fit(
-        CustomerModel(task.spaces.features, task.spaces.actions, intents, members=len(weights)),
+        CustomerModel.over(task.spaces.features, task.tracker.codes, intents, members=len(weights)),
         lambda model, rows: -(model(features[rows], action[rows]).log_softmax(-1) * reactions[rows]).sum(-1),
         weights,
         Schedule(**T["cus"], check=_check(len(episodes))),
@@ -94,3 +92,7 @@ def _reactions(episodes: Episodes, intents: int) -> Tensor:
 
 def _check(rows: int) -> int:
     return int(np.clip(rows // 256, 20, 150))
+
+
+def _intents(tracker: Tracker) -> int:
+    return tracker.layout.intent.stop - tracker.layout.intent.start

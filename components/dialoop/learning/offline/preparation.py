@@ -35,10 +35,11 @@ def learn_task(exchanges: Exchanges, menu: Menu, action_phases: Floats, settings
         opener=usual_opener(exchanges),
         support=_support(exchanges.table.filter(train), len(menu.actions), settings.offline.support),
     )
-    featureless = episodes_of(exchanges, np.empty((len(train), 0), np.float32), "train", cap=_OUTCOME_CAP)
-    belief = learn_belief(featureless, len(menu.actions), len(menu.intents) + 1, settings.seed)
-    tracker = tracker_for(terms, belief)
-    features = tracker.replay(exchanges.heard, exchanges.action, exchanges.last)
+    tracker, logs = tracker_for(terms, None), (exchanges.heard, exchanges.action, exchanges.last)
+    belief = learn_belief(
+        tracker, episodes_of(exchanges, tracker.replay(*logs), "train", cap=_OUTCOME_CAP), settings.seed
+    )
+    features = tracker_for(terms, belief).replay(*logs)
     logged = features[train], exchanges.action[train], exchanges.last[train]
     imitation = learn_habits(*logged, tracker.layout.spaces, settings.seed)
     return LogTask(terms, belief, imitation), features

@@ -11,9 +11,10 @@ from dialoop.learning.offline.descent import Curve, Keeper, Schedule, descend
 from dialoop.learning.offline.dqn import Batch, Objective, dqn_loss
 from dialoop.policies.recurrent import RecurrentPolicy
 from dialoop.policies.values import ValuePolicy
+from dialoop.tasks.logs.codebook import PHASE_SIZE
 from dialoop.tasks.logs.episodes import Episodes
 from dialoop.tasks.logs.task import LogTask
-from dialoop.tasks.logs.tracker import WINDOW
+from dialoop.tasks.logs.tracker import ENTRY
 
 _GAMMA = 0.98
 _MEMBERS = 4
@@ -41,15 +42,16 @@ def learn_values(
     low, high = -task.terms.horizon * max(costs.max(), 0), 1 - task.terms.horizon * min(costs.min(), 0)
     updates = min(settings.updates, 200 + len(episodes) // 16)
     if learner == "cql":
-        network = ValuePolicy(spaces.features, spaces.actions, members=_MEMBERS)
+        network = ValuePolicy(spaces.features, spaces.actions, members=_MEMBERS, code=PHASE_SIZE)
         objective = Objective(conservatism=settings.conservatism, bounds=(low, high))
     else:
-        network = RecurrentPolicy(spaces.features, spaces.actions, layout.window.start, WINDOW, layout.entry)
+        window = (layout.window.start, layout.window.stop, ENTRY)
+        network = RecurrentPolicy(spaces.features, spaces.actions, window, code=PHASE_SIZE)
         potential = settings.shaping * _promise(episodes)
         reward = reward + discount * potential[episodes.following] - potential
         bounds = (low - settings.shaping, high) if task.terms.support else Objective.bounds
         objective = Objective(double=learner.endswith("double_dqn"), theta=settings.theta, bounds=bounds)
-    schedule = Schedule(updates, **TUNE)
+    network.codes.copy_(task.tracker.codes)
     features, following = torch.from_numpy(episodes.features), torch.from_numpy(episodes.following)
     columns = (torch.from_numpy(episodes.action), torch.tensor(reward).float(), torch.tensor(discount).float())
     masks = torch.from_numpy(mask)
@@ -59,10 +61,7 @@ def learn_values(
         batch = Batch._make((features[rows], *(column[rows] for column in columns), features[after], masks[after]))
         return dqn_loss(online, target, batch, objective)
 
-    return descend(network, loss, len(episodes), schedule, seed, keeper=keeper)
-
-
-TUNE = {}
+    return descend(network, loss, len(episodes), Schedule(updates), seed, keeper=keeper)
 
 
 def _promise(episodes: Episodes) -> Floats:

@@ -110,8 +110,8 @@ class LogTask:
         (folder / "terms.json").write_text(self.terms.model_dump_json(), encoding="utf-8")
 
 
-def tracker_for(terms: Terms, belief: Belief) -> Tracker:
-    layout = Layout(len(terms.menu.actions), len(terms.menu.intents) + 1, belief.size)
+def tracker_for(terms: Terms, belief: Belief | None) -> Tracker:
+    layout = Layout(len(terms.menu.actions), len(terms.menu.intents) + 1)
     return Tracker(layout, np.array(terms.action_phases, np.float32), belief, terms.horizon)
 
 

@@ -4,48 +4,50 @@ A state is its feature vector, so log replay, the customer model and the server 
 """
 
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 import torch
 
 from dialoop.core.protocols import Flags, Floats, Ints, Spaces
-from dialoop.tasks.logs.belief import Belief, exchange
+from dialoop.tasks.logs.belief import BELIEF_SIZE, Belief
 from dialoop.tasks.logs.codebook import CONTENT_SIZE, PHASE_SIZE
 from dialoop.tasks.logs.utterances import SILENCE, SLOTS, Utterances
 
 WINDOW = 3  # recent exchanges
 GIST = 16  # the leading content columns that the window keeps of each message
+ENTRY = PHASE_SIZE + GIST  # of the window: the action, then the reply
 CONTENT_SCALE = 2.0  # gives embeddings about the weight of one-hot columns
 _REPLY_WEIGHT = 0.35  # a phase is mostly what the agent last did
+_FADING = 0.95
 _STAGES = np.arange(8, dtype=np.float32) / 8 + 1e-3
 
 
 class Layout:
-    """Where each part of the state lies among the features."""
+    """Where each part of the state lies among the features.
 
-    def __init__(self, actions: int, intents: int, belief: int) -> None:
-        self.entry = actions + GIST  # an entry of the window: the action, then the gist of the reply
-        widths = (PHASE_SIZE, PHASE_SIZE, 1, len(_STAGES), 1, SLOTS, CONTENT_SIZE)
-        widths += (intents, intents, actions, WINDOW * self.entry, belief)
-        ends = list(accumulate(widths))
-        (
-            self.said,  # topic-free, like `heard`
-            self.heard,
-            self.progress,
-            self.stages,
-            self.novel,
-            self.slots,
-            self.opening,
-            self.intent,
-            self.intents,  # log(1 + count), like `uses`
-            self.uses,
-            self.window,  # oldest first
-            self.belief,
-        ) = (slice(end - width, end) for end, width in zip(ends, widths, strict=True))
-        self.newest_action = slice(self.window.stop - self.entry, self.window.stop - GIST)
-        self.newest_gist = slice(self.window.stop - GIST, self.window.stop)
-        self.spaces = Spaces(features=ends[-1], phase_features=self.heard.stop, actions=actions + 1)
+    Mining splits one speech act over several clusters. Their phases lie close together, so the columns that hold phases
+    let a learner pool them, while the columns of counts still tell them apart.
+    """
+
+    def __init__(self, actions: int, intents: int) -> None:
+        self._width = 0
+        self.said = self._next(PHASE_SIZE)  # the agent's last message, free of topic
+        self.heard = self._next(PHASE_SIZE)  # and the reply to it
+        phase_features = self._width
+        self.all_said, self.all_heard = self._next(PHASE_SIZE), self._next(PHASE_SIZE)  # fading sums of phases
+        self.action, self.uses = self._next(actions), self._next(actions)  # one-hot, and log(1 + count)
+        self.intent, self.intents = self._next(intents), self._next(intents)  # likewise
+        self.opening = self._next(CONTENT_SIZE)
+        self.slots, self.novel = self._next(SLOTS), self._next(1)
+        self.progress, self.stages = self._next(1), self._next(len(_STAGES))
+        self.window = self._next(WINDOW * ENTRY)  # oldest first
+        self.belief = self._next(BELIEF_SIZE)
+        self.belief_inputs = actions + intents + 2 * (PHASE_SIZE + CONTENT_SIZE)
+        self.spaces = Spaces(self._width, phase_features, actions + 1)
+
+    def _next(self, width: int) -> slice:
+        self._width += width
+        return slice(self._width - width, self._width)
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,13 @@ class Tracker:
 
     layout: Layout
     action_phases: Floats  # [actions, PHASE_SIZE]
-    belief: Belief
+    belief: Belief | None  # None while it is yet to be learned
     horizon: int  # the turn at which `progress` reaches 1
+
+    @property
+    def codes(self) -> torch.Tensor:
+        """What each action is like, [actions + 1, PHASE_SIZE], with zeros for the hand-off."""
+        return torch.from_numpy(np.pad(self.action_phases, ((0, 1), (0, 0))))
 
     def start(self, batch: int) -> Floats:
         return np.zeros((batch, self.layout.spaces.features), np.float32)
@@ -71,11 +78,12 @@ class Tracker:
         state[:, at.intent] = 0
         state[rows, at.intent.start + heard.intent] = 1
         _count(state, rows, at.intents.start + heard.intent)
-        state[:, at.newest_gist] = content[:, :GIST]
-        with torch.inference_mode():
-            said, intent = torch.from_numpy(state[:, at.newest_action]), torch.from_numpy(heard.intent)
-            inputs = exchange(said, intent, torch.from_numpy(content), at.intent.stop - at.intent.start)
-            state[:, at.belief] = self.belief(inputs[None], torch.from_numpy(state[:, at.belief]))[0].numpy()
+        state[:, at.all_heard] = _FADING * state[:, at.all_heard] + heard.phase
+        state[:, at.window.stop - GIST : at.window.stop] = content[:, :GIST]
+        if self.belief:
+            inputs, summary = torch.from_numpy(self.belief_inputs(state, heard)), torch.from_numpy(state[:, at.belief])
+            with torch.inference_mode():
+                state[:, at.belief] = self.belief(inputs[None], summary)[0].numpy()
         return state
 
     def say(self, before: Floats, action: Ints) -> Floats:
@@ -87,10 +95,25 @@ class Tracker:
         state[:, at.progress] = np.minimum(state[:, at.progress] + 1 / self.horizon, 1)
         state[:, at.stages] = state[:, at.progress] > _STAGES
         _count(state, rows, at.uses.start + action[rows])
-        state[:, at.window.start : at.newest_action.start] = before[:, at.window.start + at.entry : at.window.stop]
-        state[:, at.newest_action.start : at.window.stop] = 0
-        state[rows, at.newest_action.start + action[rows]] = 1
+        state[:, at.action] = 0
+        state[rows, at.action.start + action[rows]] = 1
+        state[:, at.all_said] = _FADING * state[:, at.all_said] + state[:, at.said]
+        newest = np.pad(state[:, at.said], ((0, 0), (0, GIST)))
+        state[:, at.window] = np.concatenate([before[:, at.window][:, ENTRY:], newest], 1)
         return state
+
+    def belief_inputs(self, state: Floats, heard: Utterances) -> Floats:
+        """The last exchange, from a state that has heard it."""
+        at, content = self.layout, heard.content * np.float32(CONTENT_SCALE)
+        parts = [
+            state[:, at.action],
+            state[:, at.said],
+            state[:, at.intent],
+            heard.phase,
+            content,
+            state[:, at.opening],
+        ]
+        return np.concatenate(parts, 1, dtype=np.float32)
 
     def spoken(self, phases: Floats) -> Floats:
         """The phase features just after the agent's messages. `say` knows only each action's typical phase."""
