@@ -47,6 +47,8 @@ def chat(
             except InputError as error:
                 _show(str(error), fg="red")
                 continue
+            if not message.acts and not any(each.text for each in bot.model.examples):
+                _show("This bot reads acts, and that line has none. /help shows some.", fg="yellow")
             weighed = answer.alternatives or []
             _show(f"bot> {answer.text}", bold=True)
             _show(f"     skill: {answer.skill} | {write_acts(answer.acts) or answer.action}", fg="cyan")

@@ -11,6 +11,7 @@ from transformers.utils import logging
 from dialoop.core.errors import InputError
 from dialoop.core.protocols import Floats, Progress
 from dialoop.text.hardware import best_device, has_bf16
+from dialoop.text.packed import PackedBert
 
 MAX_TOKENS = 128
 _TOKENS_PER_BATCH = 2048
@@ -31,6 +32,7 @@ class Encoder:
         except (OSError, ValueError) as error:
             raise InputError(f"encoder.model: '{model}' could not be loaded. {error}") from None
         self.size: int = self._model.config.hidden_size
+        self._forward = PackedBert(self._model) if self._model.config.model_type == "bert" else self._padded
 
     def save(self, folder: Path) -> None:
         """Write safetensors weights and the tokenizer, so that a server needs no model hub."""
@@ -58,6 +60,10 @@ class Encoder:
         width, pad = len(tokens[0]), self.tokenizer.pad_token_id
         ids = torch.tensor([row + [pad] * (width - len(row)) for row in tokens], device=self._device)
         present = torch.tensor([[1] * len(row) + [0] * (width - len(row)) for row in tokens], device=self._device)
-        hidden = self._model(input_ids=ids, attention_mask=present).last_hidden_state.float()
+        hidden = self._forward(ids, present).float()
         pooled: Floats = torch.nn.functional.normalize((hidden * present[..., None]).sum(1), dim=1).cpu().numpy()
         return pooled
+
+    def _padded(self, ids: torch.Tensor, present: torch.Tensor) -> torch.Tensor:
+        hidden: torch.Tensor = self._model(input_ids=ids, attention_mask=present).last_hidden_state
+        return hidden
