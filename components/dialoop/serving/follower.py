@@ -135,7 +135,9 @@ class Follower:
                 raise InputError(why)
             try:
                 self._models[version] = Model.fetch(self._registry, version, preview=self._alias is not None)
-            except InputError as error:
+            except ConnectionError:
+                raise
+            except Exception as error:
                 self._refused[version] = time.monotonic() + _RETRY_SECONDS, str(error)
                 raise
             self._used[version] = time.monotonic()

@@ -75,7 +75,7 @@ def read_traffic(project: Project, *, since: datetime | None = None, previews: b
 
 def remove_traffic(project: Project, conversation_ids: Sequence[str]) -> None:
     """Erase conversations from Feast's online store and from the journal."""
-    if not conversation_ids or not _exists(project):
+    if not _exists(project):
         return
     from dialoop.stores.features.online import OnlineStates  # Feast takes seconds to import
 
