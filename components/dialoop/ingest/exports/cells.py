@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -116,7 +117,9 @@ def read_outcomes(table: Table, column: str, mapping: MappingSettings) -> pl.Ser
 
 
 def _bare(amount: str) -> str:
-    return re.sub(r"^\((.*)\)$", r"-\1", _CURRENCY.sub("", amount).replace("\u2212", "-"))
+    return re.sub(
+        r"^\((.*)\)$", r"-\1", _CURRENCY.sub("", unicodedata.normalize("NFKC", amount)).replace("\u2212", "-")
+    )
 
 
 def _decimal_mark(table: Table, column: str, values: list[str]) -> str:

@@ -1,6 +1,7 @@
 """The ordinary names of an export's columns."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 # For each key of the mapping, the likeliest first.
@@ -34,7 +35,7 @@ REQUIRED = ("conversation", "speaker", "text")
 
 def plain(name: str) -> str:
     """A name without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 ORDINARY = {key: [plain(name) for name in names.split()] for key, names in _NAMES.items()}

@@ -27,6 +27,7 @@ _JSON = (".json", ".jsonl", ".ndjson")
 _SUFFIXES = (*_DELIMITED, *_SHEETS, *_JSON, ".parquet", ".pq", ".gz", ".zip")
 _MOST_UNPACKED = 4 << 30  # bytes
 _DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile, fastexcel.FastExcelError, pl.exceptions.PolarsError)
+_BLANKS = " \t\r\n\v\f\u00a0\u2009\u200b\u202f\u3000\ufeff"
 _HEAD = 40  # rows among which the header is sought
 _BATCH = 100_000
 
@@ -66,7 +67,8 @@ def read_tables(locations: Iterable[str], expected: Iterable[str] = ()) -> tuple
                 try:
                     tables += [replace(table, file=file) for table in _read(file, read(), names, transcripts)]
                 except _DAMAGED as error:
-                    raise InputError(f"{file} cannot be read; is it complete? {error}") from None
+                    reason = str(error).partition("\n")[0]
+                    raise InputError(f"{file} cannot be read; is it complete? {reason}") from None
     return tables, skipped
 
 
@@ -193,6 +195,6 @@ def _tidy(frame: pl.DataFrame) -> pl.DataFrame:
     def as_text(column: pl.Series) -> pl.Series:
         if column.dtype.is_float():  # a column of ids with a gap in it is often stored as floats
             return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-        return column.cast(pl.String).str.strip_chars().replace("", None)
+        return column.cast(pl.String).str.normalize("NFC").str.strip_chars(_BLANKS).replace("", None)
 
     return pl.DataFrame([column.cast(pl.Int64) if column.name == ROW else as_text(column) for column in frame])

@@ -4,6 +4,7 @@ Every repeat in every pattern of this package is bounded, so time is linear in t
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -48,7 +49,7 @@ def redact_many(texts: Iterable[str], previous: Iterable[str]) -> Iterator[Redac
 
 
 def _redact(text: str, asked: Asked) -> Redacted:
-    text = _SPACES.sub(" ", text.translate(_PLAIN)).strip()
+    text = _SPACES.sub(" ", unicodedata.normalize("NFC", text).translate(_PLAIN)).strip()
     captured: dict[str, str] = {}
     for find in _FINDERS:
         pieces, done = [], 0
