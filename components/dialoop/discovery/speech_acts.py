@@ -22,7 +22,8 @@ _VIEW_SIZE = 48
 _ACT_SIZE = 48
 _MOST_GRAMS = 8000
 _TOPIC_SHRINK = 3.0  # a direction is gone once conversations explain a third of its variance
-_CONTEXT_STRETCH = 2.0
+_BEFORE, _AFTER, _END = 1.8, 2.6, 1.3  # weights of the turn before, the turn after, and being the last
+_ROUNDS = 2
 _RIDGE = 0.003
 
 
@@ -49,15 +50,16 @@ def fit_lenses(turns: Turns, seed: int) -> tuple[Lens, Lens]:
     lenses = [_fit_views(*turns.of(side), untopical, word_weights, seed) for side in sides]
     views = [lens.views(*turns.of(side)) for lens, side in zip(lenses, sides, strict=True)]
     views = [view - view.mean(0) for view in views]
-    plain = np.zeros((len(turns.agent), PHASE_SIZE), np.float32)
-    for side, view in zip(sides, views, strict=True):
-        plain[side] = unit(view @ principal_axes(view, PHASE_SIZE))
+    axes = [principal_axes(view, _ACT_SIZE) for view in views]
+    phases = np.zeros((len(turns.agent), PHASE_SIZE), np.float32)
     ends = np.append(np.diff(turns.conversation) != 0, True)[:, None]
-    context = np.hstack([np.roll(plain * ~ends, 1, 0), np.roll(plain, -1, 0) * ~ends, ends])
-    agent, user = (
-        replace(lens, joint_axes=_stretch(view, context[side]))
-        for lens, side, view in zip(lenses, sides, views, strict=True)
-    )
+    for _ in range(_ROUNDS):  # each round describes the neighbouring turns better
+        for side, view, own in zip(sides, views, axes, strict=True):
+            phases[side] = unit(view @ own[:, :PHASE_SIZE])
+        before, after = np.roll(phases * ~ends, 1, 0), np.roll(phases, -1, 0) * ~ends
+        context = np.hstack([_BEFORE * before, _AFTER * after, _END * ends])
+        axes = [_stretch(view, context[side]) for side, view in zip(sides, views, strict=True)]
+    agent, user = (replace(lens, joint_axes=own) for lens, own in zip(lenses, axes, strict=True))
     return agent, user
 
 
@@ -113,5 +115,5 @@ def _stretch(views: Floats, context: Floats) -> Floats:
     """[views, act]: the principal axes of the views beside what they predict of the context."""
     identity = np.eye(views.shape[1], dtype=np.float32)
     predict = np.linalg.solve(views.T @ views / len(views) + _RIDGE * identity, views.T @ context / len(views))
-    widen = np.hstack([identity, _CONTEXT_STRETCH * predict]).astype(np.float32)
+    widen = np.hstack([identity, predict]).astype(np.float32)
     return widen @ principal_axes(views @ widen, _ACT_SIZE)

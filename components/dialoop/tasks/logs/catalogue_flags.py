@@ -10,7 +10,8 @@ _FLAGS = {
     ),
     "discount": (
         r"\d ?%|\b(?:percent|discount\w*|coupons?|promo\w*|vouchers?|rebates?|on sale|half[ -]price|special offer|"
-        r"(?<!feel )(?<!you )free|no (?:extra )?(?:charge|cost)|waive\w*)\b|\d off\b|[打\d]折|折扣|优惠|免费"
+        r"(?<!feel )(?<!you )free(?! (?:slot|time|spot|day)s?\b)|"
+        r"no (?:extra )?(?:charge|cost)|waive\w*)\b|\d off\b|[打\d]折|折扣|优惠|免费"
     ),
     "date": (
         r"\b(?:today|tonight|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|weekend|january|february|march|"
