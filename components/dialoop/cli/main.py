@@ -20,6 +20,7 @@ COMMANDS = {
     "catalogue": "catalogue:app",
     "serve": "serve:serve",
     "chat": "chat:chat",
+    "compare": "compare:compare",
     "status": "registry:status",
     "approve": "registry:approve",
     "rollback": "registry:rollback",

@@ -40,7 +40,7 @@ class DialogueGraph:
 def grow(
     graph: DialogueGraph | None, states: Floats, last: Flags, weight: Floats, most_nodes: int, seed: int
 ) -> DialogueGraph:
-    """Add dialogues to the graph, and prune it. A row counts `weight`, which is 1 + lambda * its dialogue's curiosity."""
+    """Add dialogues to the graph, and prune it. A row's `weight` is 1 + lambda * its dialogue's curiosity."""
     rng = np.random.default_rng(seed)
     if graph is None:
         centres = _quantise(states, most_nodes, rng)

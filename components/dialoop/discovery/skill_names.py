@@ -31,8 +31,10 @@ def name_skills(turns: pl.DataFrame, count: int) -> list[str]:
 
 
 def example_turns(turns: pl.DataFrame, skill: int) -> list[str]:
-    """What agents most often said in the skill."""
-    texts = turns.filter(pl.col("before") == skill, pl.col("text").str.len_chars() > 0)
+    """What agents most often said in the skill, or on their way into it if that is what it is named for."""
+    does, follows = (_commonest(turns.drop_nulls("action"), column, skill) for column in ("before", "after"))
+    side = "after" if follows and (not does or follows[1] > does[1]) else "before"
+    texts = turns.filter(pl.col(side) == skill, pl.col("text").str.len_chars() > 0)
     usual = texts.with_columns(alike=pl.len().over("action") * pl.col("action").is_not_null())
     counts = usual.group_by("text").agg(pl.col("alike").max(), pl.len())
     return counts.sort("alike", "len", "text", descending=[True, True, False])["text"].head(_EXAMPLES).to_list()

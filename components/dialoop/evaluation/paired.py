@@ -44,7 +44,8 @@ def judge(baseline: Outcomes, candidate: Outcomes, limits: EvaluationSettings, m
         measures.append(Measure(name=name, baseline=before, candidate=after, passed=most <= limit))
         broken += [name] if least > limit else []
     gain, doubtful = success.difference, [measure.name for measure in measures if not measure.passed]
-    reason = f"Success changes by {100 * gain.value:+.1f} points (95% interval {100 * gain.low:+.1f} to {100 * gain.high:+.1f})"
+    points, low, high = (f"{100 * value:+.1f}" for value in (gain.value, gain.low, gain.high))
+    reason = f"Success changes by {points} points (95% interval {low} to {high})"
     verdict: Literal["better", "worse", "inconclusive"] = "inconclusive"
     if broken or gain.high < 0:
         verdict = "worse"

@@ -10,10 +10,24 @@ State = Mapping[str, Mapping[str, str]]  # domain -> slot -> value
 DOMAINS = ("restaurant", "hotel", "attraction", "train", "taxi", "hospital", "police")
 _BOOKABLE = ("restaurant", "hotel", "train")
 _SLOTS = {
-    **{"addr": "address", "post": "postcode", "fee": "entrance fee", "entrancefee": "entrance fee", "none": ""},
-    **{"depart": "departure", "dest": "destination", "id": "train id", "trainid": "train id", "ticket": "price"},
-    **{"leave": "leave at", "leaveat": "leave at", "arrive": "arrive by", "arriveby": "arrive by"},
-    **{"car": "type", "car type": "type", "price": "price range", "pricerange": "price range"},
+    "addr": "address",
+    "post": "postcode",
+    "fee": "entrance fee",
+    "entrancefee": "entrance fee",
+    "none": "",
+    "depart": "departure",
+    "dest": "destination",
+    "id": "train id",
+    "trainid": "train id",
+    "ticket": "price",
+    "leave": "leave at",
+    "leaveat": "leave at",
+    "arrive": "arrive by",
+    "arriveby": "arrive by",
+    "car": "type",
+    "car type": "type",
+    "price": "price range",
+    "pricerange": "price range",
     **{prefix + name: f"book {name}" for prefix in ("", "book") for name in ("day", "people", "stay", "time")},
 }
 _TRAIN_SLOTS = {"day": "day", "bookday": "day", "time": "duration", "price": "price"}

@@ -1,16 +1,19 @@
 """Proximal policy optimisation (Schulman et al. 2017) of a flat policy, or of both levels of a hierarchical one."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import torch
 from torch import Tensor, nn
 
+from dialoop.core.settings.project import Settings
 from dialoop.learning.returns import lambda_returns
 from dialoop.learning.rollout import Rollout
 from dialoop.policies import hierarchical as h
 from dialoop.policies.flat import FlatPolicy
 from dialoop.policies.hierarchical import HierarchicalPolicy
 from dialoop.policies.network import mlp
+from dialoop.text.hardware import best_device, has_bf16
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,19 @@ class PPOSettings:
     subgoal: float = 0.05  # reward for the whole rise in membership of an option's target
     curiosity: float = 0.012  # reward for a transition twice as surprising as usual
     bf16: bool = False
+
+    @classmethod
+    def of(cls, settings: Settings, turns: int) -> Self:
+        """For a project that trains on `turns` in all. A small budget is spent in smaller batches."""
+        environments = min(max(64 * (turns // 250_000), 64), 256)
+        precision = settings.training.precision
+        return cls(
+            environments=environments,
+            minibatch=4 * environments,
+            learning_rate=settings.training.learning_rate,
+            curiosity=0.1 * settings.discovery.curiosity,
+            bf16=precision == "bf16" or (precision == "auto" and has_bf16(best_device())),
+        )
 
 
 class Critic(nn.Module):

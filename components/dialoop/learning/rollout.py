@@ -12,7 +12,7 @@ from dialoop.policies.flat import FlatPolicy
 
 
 class Rollout(NamedTuple):
-    """[time + 1, batch, ...] down to `memory`, with the decision that the next rollout begins with; then [time, batch]."""
+    """Down to `memory`, [time + 1, batch, ...], so as to end with the state reached. The rest are [time, batch]."""
 
     features: Tensor
     mask: Tensor
@@ -51,6 +51,8 @@ def whole_dialogues(rollouts: list[Rollout]) -> Trajectories:
     """The dialogues that ended within consecutive rollouts, the first of which began at a reset."""
     features, mask, action = (torch.cat([rollout[field][:-1] for rollout in rollouts]) for field in range(3))
     reward, done = torch.cat([rollout.reward for rollout in rollouts]), torch.cat([each.done for each in rollouts])
-    rows = Trajectories(*(x.transpose(0, 1).flatten(0, 1).cpu().numpy() for x in (features, mask, action, reward, done)))
+    rows = Trajectories(
+        *(x.transpose(0, 1).flatten(0, 1).cpu().numpy() for x in (features, mask, action, reward, done))
+    )
     ends_later = np.cumsum(done.cpu().numpy()[::-1], axis=0)[::-1] > 0
     return rows.take(ends_later.T.flatten())

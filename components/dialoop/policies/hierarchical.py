@@ -48,6 +48,12 @@ class HierarchicalPolicy(FlatPolicy):
         policy.curiosity.load_state_dict(curiosity.state_dict())
         return policy
 
+    def frozen(self) -> Self:
+        """Leave only the choice among options to be learned."""
+        self.layers.requires_grad_(False)
+        self.steer.requires_grad_(False)
+        return self
+
     def descriptions(self) -> Tensor:
         """[options, 2 * phase_features]."""
         return torch.cat([self.skills.centres[self.source], self.skills.centres[self.target]], 1)

@@ -36,16 +36,16 @@ _STYLE: Any = {
 }
 
 
-def curve_chart(lines: Mapping[str, Sequence[Sequence[float]]]) -> Markup:
+def curve_chart(lines: Mapping[str, Sequence[Sequence[float]]], size: tuple[float, float] = (3.6, 2.1)) -> Markup:
     """One line for each named series of [x, y] points."""
-    with _axes(3.6, 2.1) as axes:
+    with _axes(*size) as axes:
         for index, (name, points) in enumerate(lines.items()):
             marker = "o" if len(points) < 8 else None
             axes.plot(*zip(*points, strict=True), label=name, color=PALETTE[index % len(PALETTE)], marker=marker, ms=3)
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
         axes.yaxis.set_major_locator(MaxNLocator(4))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        if 1 < len(lines) <= 6:
+        if 1 < len(lines) <= 3 * size[1]:
             axes.legend(fontsize=8)
         return _svg(axes)
 

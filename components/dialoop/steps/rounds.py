@@ -49,6 +49,7 @@ def rounds(
                 inputs={**world_inputs, "imitation": "imitation", "graph": graph, "skills": skills, **before},
                 outputs={"policy": policy},
                 parameters={"world": world, "round": number},
+                sources=(transfer,) if (transfer := settings.training.transfer) else (),
                 shards=settings.training.seeds,
                 resources=_HEAVY,
             ),

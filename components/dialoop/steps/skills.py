@@ -8,13 +8,12 @@ import torch
 
 from dialoop.agent.replay import Replay
 from dialoop.core.protocols import Floats, Ints
-from dialoop.discovery.clustering import distil, skill_flows, soft_clusters
+from dialoop.discovery.clustering import skill_flows
 from dialoop.discovery.graph import DialogueGraph
-from dialoop.discovery.sage import embed_nodes
 from dialoop.discovery.skill_names import example_turns, name_skills
+from dialoop.discovery.skills import discover_skills
 from dialoop.pipeline.step import Job
 from dialoop.policies.skills import SkillModel
-from dialoop.text.hardware import reproducible
 
 _DISTILLED_STATES = 50_000
 
@@ -24,12 +23,11 @@ def run(job: Job) -> None:
     replay, graph = Replay.read(job.input("replay")), DialogueGraph.read(job.input("graph"))
     states = replay.trajectories.features[:, : replay.spaces.phase_features]
     train = (replay.turns["split"] == "train").to_numpy()
-    with reproducible(settings.seed):
-        embeddings = embed_nodes(graph) if settings.discovery.gnn else graph.centres
-        memberships = soft_clusters(graph, embeddings, settings.discovery.skills, settings.seed)
-        rows = np.random.default_rng(settings.seed).permutation(np.flatnonzero(train))[:_DISTILLED_STATES]
-        model = distil(graph, memberships, np.concatenate([states[rows], replay.spoken[rows]]))
-        turns = replay.turns.with_columns(before=_skill(model, states), after=_skill(model, replay.spoken))
+    rows = np.random.default_rng(settings.seed).permutation(np.flatnonzero(train))[:_DISTILLED_STATES]
+    model = discover_skills(
+        graph, np.concatenate([states[rows], replay.spoken[rows]]), settings.discovery, settings.seed
+    )
+    turns = replay.turns.with_columns(before=_skill(model, states), after=_skill(model, replay.spoken))
     model = model.named(name_skills(turns.filter(train), len(model.names)))
     model.save(folder)
     labels = turns.select("conversation_id", "turn", "action", skill=pl.Series(model.names).gather(turns["after"]))

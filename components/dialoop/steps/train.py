@@ -14,30 +14,28 @@ from dialoop.policies.flat import FlatPolicy
 from dialoop.policies.hierarchical import HierarchicalPolicy
 from dialoop.policies.network import load_network
 from dialoop.policies.skills import SkillModel
-from dialoop.text.hardware import best_device, has_bf16, reproducible
-
-_CURIOSITY_PAY = 0.1  # reward for each unit of lambda
+from dialoop.steps.transfer import imported_skills
+from dialoop.text.hardware import best_device, reproducible
 
 
 def run(job: Job) -> None:
     training, folder, device = job.settings.training, job.outputs["policy"], best_device()
     seed, turns = job.settings.seed * 64 + job.shard, training.turns // training.rounds
     before = job.inputs["policy"][job.shard] if "policy" in job.inputs else None
+    imported = imported_skills(job)
     world: World = pkgutil.resolve_name(job.step.parameters["world"])(job)
-    start = load_network(before or job.input("imitation"), FlatPolicy)
+    start = load_network(before, FlatPolicy) if before else imported or load_network(job.input("imitation"), FlatPolicy)
     skills, curiosity = load_network(job.input("skills"), SkillModel), load_network(job.input("graph"), ForwardModel)
     with reproducible(seed):
-        start = start if before or training.warm_start else FlatPolicy(**start.sizes)
-        policy = HierarchicalPolicy.over(skills, curiosity, start)
+        start = start if before or imported or training.warm_start else FlatPolicy(**start.sizes)
+        if imported and training.frozen:
+            policy = HierarchicalPolicy.over(imported.skills, curiosity, start).frozen()
+        else:
+            policy = HierarchicalPolicy.over(skills, curiosity, start)
         critic = Critic(policy)
     if before:
         critic.load_state_dict(load_file(before / "critic.safetensors"))
-    settings = PPOSettings(
-        learning_rate=training.learning_rate,
-        curiosity=_CURIOSITY_PAY * job.settings.discovery.curiosity,
-        bf16=training.precision == "bf16" or (training.precision == "auto" and has_bf16(device)),
-    )
-    ppo = PPO(policy.to(device), critic.to(device), settings)
+    ppo = PPO(policy.to(device), critic.to(device), PPOSettings.of(job.settings, training.turns))
     stretch = Stretch((job.step.parameters["round"] - 1) * turns, turns, training.turns)
     trained = train_round(ppo, world, stretch, seed, job.checkpoints, lambda played: job.progress(played, turns))
     policy.save(folder)

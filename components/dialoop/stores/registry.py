@@ -141,6 +141,11 @@ class Registry:
         with self._mlflow() as tracking:
             return tracking.register(bundle, record)
 
+    def log(self, name: str, record: Record) -> None:
+        """Keep figures that belong to no model version. Equal tags are logged once."""
+        with self._mlflow() as tracking:
+            tracking.log(name, record)
+
     def unregister(self, version: Version) -> None:
         """Take back a version that was registered by a gate which then failed."""
         with self._mlflow() as tracking:

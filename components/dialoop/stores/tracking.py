@@ -71,13 +71,7 @@ class Tracking:
         run = self._client.create_run(experiment_id, tags=dict(record.tags), run_name=f"{manifest.role}-{digest[:8]}")
         run_id, now = run.info.run_id, run.info.start_time
         try:
-            metrics = [
-                Metric(re.sub(r"[^\w /-]", "_", name), y, now, round(x))  # MLflow takes few signs in a name
-                for name, points in record.curves.items()
-                for x, y in points
-            ]
-            parameters = [Param(key, str(value)) for key, value in record.parameters.items()]
-            self._client.log_batch(run_id, metrics, parameters, synchronous=True)
+            self._log_figures(run_id, record, now)
             self._upload(run_id, bundle, record.files)
             self._client.set_terminated(run_id)
             tags, source = {**record.tags, "role": manifest.role, "digest": digest}, f"{run.info.artifact_uri}/model"
@@ -90,6 +84,23 @@ class Tracking:
     def unregister(self, version: Version) -> None:
         self._client.delete_model_version(self._name, version.number)
         self._drop_run(version.run_id)
+
+    def log(self, name: str, record: Record) -> None:
+        experiment_id = self._experiment_id()
+        same = [f"tags.{key} = '{value}'" for key, value in record.tags.items()]
+        if not self._client.search_runs([experiment_id], " and ".join([*same, "attributes.status = 'FINISHED'"])):
+            run = self._client.create_run(experiment_id, tags=dict(record.tags), run_name=name)
+            self._log_figures(run.info.run_id, record, run.info.start_time)
+            self._client.set_terminated(run.info.run_id)
+
+    def _log_figures(self, run_id: str, record: Record, now: int) -> None:
+        metrics = [
+            Metric(re.sub(r"[^\w /-]", "_", name), y, now, round(x))  # MLflow takes few signs in a name
+            for name, points in record.curves.items()
+            for x, y in points
+        ]
+        parameters = [Param(key, str(value)) for key, value in record.parameters.items()]
+        self._client.log_batch(run_id, metrics, parameters, synchronous=True)
 
     def _upload(self, run_id: str, bundle: Path, files: Sequence[Path]) -> None:
         with tempfile.TemporaryDirectory() as scratch:

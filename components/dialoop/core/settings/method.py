@@ -68,10 +68,36 @@ class TrainingSettings(Section):
     """Policies trained side by side; the best on validation data becomes the candidate."""
     warm_start: bool = True
     """Start from the imitation of the logs."""
+    transfer: str | None = None
+    """Slot filling: start from the skills of another project. This is the folder that its run printed as `skills`."""
+    frozen: bool = False
+    """Keep the imported skills and their low-level policy as they are, and train only the choice among them."""
     learning_rate: float = Field(1e-3, gt=0)
     """Adam's first step size; it falls linearly within a round."""
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     """auto trains in bf16 where the processor has it."""
+
+
+Algorithm = Literal[
+    "dialoop", "no-curiosity", "no-gnn", "flat-ppo", "dqn", "gochat", "pcca",
+    "transfer", "transfer-frozen", "imitation", "rules", "random",
+]  # fmt: skip
+
+
+class ComparisonSettings(Section):
+    """`dialoop compare`."""
+
+    algorithms: tuple[Algorithm, ...] = Field(
+        ("dialoop", "no-curiosity", "no-gnn", "flat-ppo", "dqn", "gochat", "pcca", "imitation", "rules", "random"),
+        min_length=1,
+    )
+    """What is compared. The written rules always are, as the yardstick."""
+    seeds: int = Field(5, ge=2, le=100)
+    """Runs of each algorithm."""
+    turns: int = Field(100_000, ge=5000)
+    """Simulated turns that each run may use, exploration included."""
+    rates: tuple[float, ...] = Field((1e-3, 3e-3), min_length=1)
+    """Learning rates. Each learner tries them all on a spare seed and validation goals, and keeps its best."""
 
 
 class EvaluationSettings(Section):

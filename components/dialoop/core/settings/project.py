@@ -13,6 +13,7 @@ from dialoop.core.errors import InputError
 from dialoop.core.settings.experiment import ExperimentSettings
 from dialoop.core.settings.logs import ActionSettings, MappingSettings
 from dialoop.core.settings.method import (
+    ComparisonSettings,
     DataSettings,
     DiscoverySettings,
     EncoderSettings,
@@ -54,6 +55,7 @@ class Settings(Section):
     training: TrainingSettings = TrainingSettings()
     offline: OfflineSettings = OfflineSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
+    comparison: ComparisonSettings = ComparisonSettings()
     serving: ServingSettings = ServingSettings()
     experiment: ExperimentSettings = ExperimentSettings()
     stores: StoreSettings = StoreSettings()

@@ -1,6 +1,6 @@
 """Plays one dialogue for each goal, to its end."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +9,13 @@ from dialoop.simulators.slots.environment import OUTCOME, SlotEnvironment
 from dialoop.tasks.slots.batch import Records
 
 
-@dataclass(frozen=True)
-class Exchange:
+class Exchange(NamedTuple):
     """One turn of each of the first few dialogues; those that have ended hold rubbish."""
 
     user: Records
     features: Floats
     action: Ints
+    memory: Floats
     agent: Records
 
 
@@ -26,15 +26,11 @@ def play(environment: SlotEnvironment, policy: Policy, keep: int = 0) -> tuple[R
     outcomes, going = np.zeros(count, OUTCOME), np.ones(count, bool)
     memory = np.zeros((count, policy.memory_size), np.float32)
     while going.any():
-        choice, heard, features = (
-            policy.decide(observation, memory),
-            environment.user_acts[:keep].copy(),
-            observation.features,
-        )
+        choice = policy.decide(observation, memory)
+        seen = (environment.user_acts, observation.features, choice.action, choice.memory)
+        kept = [array[:keep].copy() for array in seen]
         observation, _, done, _ = environment.step(choice.action)
-        exchanges.append(
-            Exchange(heard, features[:keep].copy(), choice.action[:keep], environment.agent_acts[:keep].copy())
-        )
+        exchanges.append(Exchange._make((*kept, environment.agent_acts[:keep].copy())))
         outcomes[going & done] = environment.outcomes[going & done]
         going, memory = going & ~done, choice.memory
     return outcomes, exchanges

@@ -96,7 +96,7 @@ def draw_goals(
 
 
 @kernel
-def _matches(db: Database, d: int, wanted: NDArray[np.int32]) -> int:
+def count_matches(db: Database, d: int, wanted: NDArray[np.int32]) -> int:
     return search(db, d, wanted, -1)[0]
 
 
@@ -141,14 +141,14 @@ class _Drawer:
         goal["tried"][number] = wanted
         if (part.fails or rng.random() < 0.08) and (changeable := _members(given & domain["exact"])):
             self._mislead(goal["tried"][number], part, changeable)
-            goal["hopeless"][number] = not _matches(self.ontology.db, part.domain, goal["tried"][number])
+            goal["hopeless"][number] = not count_matches(self.ontology.db, part.domain, goal["tried"][number])
 
     def _mislead(self, tried: NDArray[np.int32], part: Outline, changeable: list[int]) -> None:
         """Change a constraint: to one that fails, or, for a user who will think again, to any other."""
         slot = self.rng.choice(changeable)
         for _ in range(4 if part.fails else 1):
             tried[slot] = self._any_value(self._domains[part.domain], slot)
-            if not _matches(self.ontology.db, part.domain, tried):
+            if not count_matches(self.ontology.db, part.domain, tried):
                 return
         if part.fails:
             tried[slot] = OTHER  # a value that the database has never heard of

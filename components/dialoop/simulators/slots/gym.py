@@ -12,7 +12,7 @@ from dialoop.simulators.slots.environment import SlotEnvironment
 
 
 class DialogueVectorEnv(VectorEnv[Floats, Ints, Any]):
-    """The legal actions are in info["action_mask"] and `action_masks()`. A finished dialogue restarts in the same step."""
+    """The mask is in info["action_mask"] and `action_masks()`. A finished dialogue restarts in the same step."""
 
     def __init__(self, environment: SlotEnvironment) -> None:
         self._environment, self.num_envs = environment, len(environment.outcomes)

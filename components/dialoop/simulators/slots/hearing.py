@@ -8,7 +8,8 @@ from dialoop.tasks.slots.tracker import confirms
 
 # In units of patience: a reply that is of no use costs 1.
 _REDUNDANT_QUESTION, _IDLE_QUESTION, _IDLE_CHECK, _UNASKED, _REFUSAL, _MISTAKE = 0.5, 0.25, 0.25, 0.3, 0.5, 0.5
-UNASKED_COST, ACT_COST = 0.03, 0.002  # in reward, where success is worth 1
+_PUSHY_QUESTION = 1.0
+UNASKED_COST, ACT_COST, ANNOYANCE_COST = 0.02, 0.002, 0.03  # in reward, where success is worth 1
 
 
 @routine
@@ -17,7 +18,7 @@ def hear(user: Record, goal: Record, acts: Record, state: Record, db: Database) 
     cost, useful, checked = ACT_COST * acts.count, False, False
     user.turns += 1
     user.acts += acts.count
-    due = user.due
+    due, patience, pushed = user.due, user.patience, False
     for number in range(acts.count):
         intent, d, slot, value = acts.items[number]
         part = goal.parts - 1
@@ -40,6 +41,8 @@ def hear(user: Record, goal: Record, acts: Record, state: Record, db: Database) 
             _hear_no_match(user, goal, domain)
         elif slot < 0:
             continue
+        elif intent == a.REQUEST and domain.detail >> slot & 1 and not goal.books[part]:
+            pushed, user.due = True, user.due | 1 << slot
         elif intent == a.REQUEST:
             useful, user.due = True, user.due | 1 << slot
             user.patience -= _REDUNDANT_QUESTION if user.given >> slot & 1 else 0 if values[slot] else _IDLE_QUESTION
@@ -47,7 +50,7 @@ def hear(user: Record, goal: Record, acts: Record, state: Record, db: Database) 
             useful, user.agreed = True, value - a.KNOWN + 1 >= goal.least[part]
             user.verdict = a.ACCEPT if user.agreed else a.REJECT
             user.patience -= 0 if user.agreed else _REFUSAL
-        elif confirms(domain, intent, slot) or (intent == a.SELECT and domain.required >> slot & 1):
+        elif confirms(domain, intent, slot):
             checked = True
             user.due |= (user.given >> slot & 1 and value != max(values[slot], a.DONTCARE)) << slot
         elif slot == domain.key and intent != a.SELECT:
@@ -56,9 +59,10 @@ def hear(user: Record, goal: Record, acts: Record, state: Record, db: Database) 
             user.offered, user.due = not wrong, user.due | wrong
             user.patience -= _MISTAKE if wrong & user.given else 0
     user.patience -= _IDLE_CHECK if checked and user.due == due else 0
+    user.patience -= _PUSHY_QUESTION * pushed
     if not useful and not checked:
         user.patience -= 1 if user.nudged or user.asked & ~user.answered else 0.5
-    return cost
+    return float(cost + ANNOYANCE_COST * (patience - user.patience))
 
 
 @routine

@@ -15,7 +15,7 @@ from dialoop.simulators.slots.phrasing import speak_aloud
 from dialoop.tasks.slots import features as f
 from dialoop.tasks.slots import menu, utterances
 from dialoop.tasks.slots.ontology import Ontology
-from dialoop.tasks.slots.rules import WrittenRules
+from dialoop.tasks.slots.rules import RandomPolicy, WrittenRules
 from dialoop.tasks.slots.schema import MAX_SLOTS
 from dialoop.tasks.slots.wording import word
 
@@ -28,7 +28,7 @@ class NoisyAgent:
     memory_size = 0
 
     def __init__(self, seed: int) -> None:
-        self._rng = np.random.default_rng(seed)
+        self._rng, self._slips = np.random.default_rng([seed, 1]), RandomPolicy(seed)
 
     def decide(self, observation: Observation, memory: Floats) -> Choice:
         choice, tracked, mask = (
@@ -42,8 +42,8 @@ class NoisyAgent:
             (0.6, (action == menu.ANSWER) & (tracked[:, f.QUESTIONS] > 0.5), first_question),  # misses a question
             (0.15, action == menu.ANSWER, menu.DESCRIBE),  # pastes the whole record
             (0.6, (action == menu.CONCEDE) & (tracked[:, f.CONCEDED] > 0), menu.BOOK),  # closes on a refused offer
-            (0.15, action == menu.ASK_DETAILS, menu.BOOK),  # books without the details
-            (0.06, True, (self._rng.random(mask.shape) * mask).argmax(1)),
+            (0.35, action == menu.ASK_DETAILS, menu.BOOK),  # books without the details
+            (0.12, True, self._slips.decide(observation, memory).action),
         ]
         for rate, when, instead in habits:
             action = np.where(when & (self._rng.random(len(mask)) < rate) & mask[rows, instead], instead, action)

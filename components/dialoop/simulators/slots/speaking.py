@@ -30,14 +30,19 @@ def _pursue(user: Record, goal: Record, domain: Record, acts: Record) -> None:
         stand_by(user, goal, not revised(goal, part))
     elif not (user.settled or goal.hopeless[part] or cared_for(goal.tried[part]) & domain.search & ~user.given):
         fall_back(user, goal)  # the first try matched, and the user thinks again
+    answered = goal.asks[part] != 0 and not goal.asks[part] & ~user.answered
+    if answered and user.brisk and user.settled and not goal.books[part]:
+        return
     values = user.values
     cared = cared_for(values)
     if user.verdict:
         add(acts, user.verdict, d, domain.concession, 0)
         user.verdict = 0
-    prompted = user.due & ~(0 if goal.books[part] else domain.detail)
+    prompted = user.due
     if size(prompted & ~user.given) > 1 and chance(user) < 0.3:  # answers only a part of a long question
         prompted &= ~_pick(user, prompted & ~user.given, 1)
+    if user.hasty and goal.asks[part] & ~user.asked and chance(user) < 0.3:  # is too keen to ask to listen
+        prompted &= user.given
     _give(user, values, d, prompted, acts)
     user.due = 0
     if opening and (user.vague or not cared & domain.search):

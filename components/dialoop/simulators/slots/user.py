@@ -17,6 +17,7 @@ USER = np.dtype(
         ("hasty", "?"),  # runs on to questions and booking details before the search is settled
         ("reticent", "?"),  # keeps required slots and details until asked
         ("vague", "?"),  # opens a domain without a constraint
+        ("brisk", "?"),  # takes the first answers to its questions, and moves on with constraints unsaid
         ("patience", "f4"),
         # The part in hand. The sets are of slots.
         *((name, "i4") for name in ("given", "asked", "answered", "due")),  # due: asked of the user, or misheard
@@ -50,6 +51,7 @@ def chance(user: Record) -> float:
 def draw_habits(user: Record, patience: float) -> None:
     user.initiative = 1 + int(4 * chance(user))
     user.hasty, user.reticent, user.vague = chance(user) < 0.35, chance(user) < 0.3, chance(user) < 0.2
+    user.brisk = chance(user) < 0.5
     user.patience = patience * (0.6 + 0.8 * chance(user))
 
 

@@ -8,6 +8,7 @@ from dialoop.agent.bundle import Role, write_bundle
 from dialoop.core.dialogue import Act, Message
 from dialoop.pipeline.step import Job
 from dialoop.policies.flat import FlatPolicy
+from dialoop.policies.hierarchical import HierarchicalPolicy
 from dialoop.policies.network import load_network
 from dialoop.policies.skills import SkillModel
 from dialoop.simulators.slots.environment import VERSION
@@ -18,7 +19,7 @@ from dialoop.tasks.slots.schema import Schema
 
 def run(job: Job) -> None:
     settings, world = job.settings, open_world(job, "validation")
-    policies = [load_network(folder, FlatPolicy) for folder in job.inputs["policy"]]
+    policies = [load_network(folder, HierarchicalPolicy) for folder in job.inputs["policy"]]
 
     def merit(policy: FlatPolicy) -> tuple[float, float]:
         outcomes = play(world(VALIDATION_GOALS, settings.seed), policy)[0]
@@ -26,10 +27,12 @@ def run(job: Job) -> None:
 
     lineage = {"task": settings.task, "seed": settings.seed, "encoder": settings.encoder.model}
     lineage |= {name: job.digests[name] for name in ("corpus", "schema")}
-    models: dict[Role, tuple[FlatPolicy, str, dict[str, object]]] = {
-        "baseline": (load_network(job.input("imitation"), FlatPolicy), "first_skills", {"method": "imitation"}),
-        "candidate": (max(policies, key=merit), "skills", {"method": "hierarchical PPO", "simulator": VERSION}),
+    imitation, best = load_network(job.input("imitation"), FlatPolicy), max(policies, key=merit)
+    models: dict[Role, tuple[FlatPolicy, SkillModel, dict[str, object]]] = {
+        "baseline": (imitation, load_network(job.input("skills"), SkillModel), {"method": "imitation"}),
+        "candidate": (best, best.skills, {"method": "hierarchical PPO", "simulator": VERSION}),
     }
+    job.published["skills"] = job.outputs["candidate"]
     with TemporaryDirectory() as assets:
         for name in ("schema", "embeddings"):
             for file in job.input(name).iterdir():
@@ -41,7 +44,7 @@ def run(job: Job) -> None:
                 role=role,
                 assets=Path(assets),
                 policy=policy,
-                skills=load_network(job.input(skills), SkillModel),
+                skills=skills,
                 lineage=lineage | own,
                 probe=_probe(Schema.read(job.input("schema"))),
             )

@@ -7,7 +7,7 @@ from dialoop.steps.release import champion_step, drain_step, release_steps
 from dialoop.steps.rounds import round_name, rounds
 
 _HERE = "dialoop.steps.slots"
-_WORLD = ("schema", "embeddings", "goals")
+WORLD = ("schema", "embeddings", "goals")
 
 
 def plan(settings: Settings) -> list[Step]:
@@ -20,15 +20,15 @@ def plan(settings: Settings) -> list[Step]:
             "schema",
             f"{_HERE}.schema:run",
             settings=("task", "data.schema_file", "data.database", "data.paths"),
-            outputs=_named("schema"),
+            outputs=named("schema"),
             sources=tuple(filter(None, (data.schema_file, data.database))),
         ),
         Step(
             "ingest",
             f"{_HERE}.ingest:run",
             settings=("task", "data.paths", *(("seed", "data.dialogues", "simulator") if generated else ())),
-            inputs=_named("served", "erasures", *(("schema",) if generated else ())),
-            outputs=_named("corpus"),
+            inputs=named("served", "erasures", *(("schema",) if generated else ())),
+            outputs=named("corpus"),
             sources=data.paths,
         ),
         validate_step(),
@@ -36,48 +36,43 @@ def plan(settings: Settings) -> list[Step]:
             "encode",
             f"{_HERE}.encode:run",
             settings=("encoder.model",),
-            outputs=_named("embeddings"),
+            outputs=named("embeddings"),
             sources=(settings.encoder.model,),  # if it is a folder
             resources=Resources(gpu=True),
         ),
         Step(
             "features",
             f"{_HERE}.features:run",
-            inputs=_named("corpus", "validation", "schema", "embeddings"),
-            outputs=_named("replay"),
+            inputs=named("corpus", "validation", "schema", "embeddings"),
+            outputs=named("replay"),
         ),
         Step(
             "goals",
             f"{_HERE}.world:draw",
             settings=("seed", "simulator.domains", "simulator.domains_per_goal", "evaluation.dialogues"),
-            inputs=_named("corpus", "validation", "schema"),
-            outputs=_named("goals"),
+            inputs=named("corpus", "validation", "schema"),
+            outputs=named("goals"),
         ),
-        Step("imitate", f"{_HERE}.imitate:run", ("seed",), _named("replay"), _named("imitation")),
-        *rounds(
-            settings, world=f"{_HERE}.world:open_world", world_inputs=_named(*_WORLD), world_settings=("simulator",)
-        ),
+        Step("imitate", f"{_HERE}.imitate:run", ("seed",), named("replay"), named("imitation")),
+        *rounds(settings, world=f"{_HERE}.world:open_world", world_inputs=named(*WORLD), world_settings=("simulator",)),
         Step(
             "bundle",
             f"{_HERE}.bundle:run",
             settings=("task", "seed", "simulator", "encoder.model"),
-            inputs={
-                **_named(*_WORLD, "corpus", "imitation"),
-                **{"first_skills": "skills", "skills": round_name("skills", last), "policy": policies[-1]},
-            },
-            outputs=_named("baseline", "candidate"),
+            inputs={**named(*WORLD, "corpus", "imitation", "skills"), "policy": policies[-1]},
+            outputs=named("baseline", "candidate"),
         ),
         champion_step(),
         Step(
             "evaluate",
             f"{_HERE}.evaluate:run",
             settings=("seed", "simulator", "evaluation"),
-            inputs=_named("schema", "goals", "champion", "candidate"),
-            outputs=_named("verdict"),
+            inputs=named("schema", "goals", "champion", "candidate"),
+            outputs=named("verdict"),
         ),
         *release_steps(round_name("skills", last), policies),
     ]
 
 
-def _named(*artifacts: str) -> dict[str, str]:
+def named(*artifacts: str) -> dict[str, str]:
     return {name: name for name in artifacts}

@@ -3,9 +3,10 @@
 from contextlib import ExitStack
 
 from dialoop.core.errors import InputError
+from dialoop.ingest.slot_schema import load_schema
 from dialoop.pipeline.sources import local_source
 from dialoop.pipeline.step import Job
-from dialoop.tasks.slots.schema import BUILTIN, load_schema
+from dialoop.tasks.slots.schema import BUILTIN
 
 
 def run(job: Job) -> None:

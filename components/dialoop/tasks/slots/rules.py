@@ -1,4 +1,4 @@
-"""Written rules that answer only what is asked: the yardstick for learned policies."""
+"""The two yardsticks for learned policies: written rules that answer only what is asked, and chance."""
 
 import numpy as np
 
@@ -39,3 +39,17 @@ class WrittenRules:
         ]
         move = np.select([when & mask[:, move] for when, move in rules], [move for _, move in rules], menu.ASK_MORE)
         return np.where(on[f.OWING] & (move < menu.ANSWER), move + menu.ANSWER_AND, move)
+
+
+class RandomPolicy:
+    """Uniform over the legal actions."""
+
+    memory_size = 0
+
+    def __init__(self, seed: int) -> None:
+        self._rng = np.random.default_rng(seed)
+
+    def decide(self, observation: Observation, memory: Floats) -> Choice:
+        mask = observation.mask
+        preferences = (mask / mask.sum(1, keepdims=True)).astype(np.float32)
+        return Choice((self._rng.random(mask.shape) * mask).argmax(1), preferences.max(1), memory, preferences)

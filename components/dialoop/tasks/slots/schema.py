@@ -1,20 +1,14 @@
 """A slot-filling task as data: its domains, their slots, and the rows that can be found and booked."""
 
-import json
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
-import polars as pl
-import yaml
 from pydantic import Field, model_validator
 
-from dialoop.core.errors import InputError
-from dialoop.core.settings.project import check
 from dialoop.core.settings.section import Section
 
 MAX_DOMAINS = 16
 MAX_SLOTS = 16
-MAX_ROWS = 1_000_000
 BUILTIN = Path(__file__).parent / "builtin"
 Role = Literal["search", "required", "attribute", "detail", "concession"]
 
@@ -49,7 +43,7 @@ class Slot(Section):
 
 class Domain(Section):
     slots: dict[str, Slot] = Field(min_length=1, max_length=MAX_SLOTS)
-    table: str | None = None  # a JSON or CSV file in the database folder
+    table: str | None = None  # a CSV, JSON, XLSX or Parquet file in the database folder
     rows: tuple[dict[str, str], ...] = ()  # or the rows themselves, by slot
     key: str | None = None  # the slot that names a row
     offer: bool = False  # users expect a row to be recommended
@@ -88,51 +82,3 @@ class Schema(Section):
 
     def write(self, folder: Path) -> None:
         (folder / "schema.json").write_text(self.model_dump_json(exclude_defaults=True), encoding="utf-8")
-
-
-def load_schema(path: Path, database: Path | None = None) -> Schema:
-    """Read a schema file, and take in the rows of its tables, which lie beside it unless `database` is given."""
-    try:
-        # Every scalar stays text, or YAML would read 12:30 as a number and "no" as false.
-        given = yaml.load(path.read_bytes(), yaml.BaseLoader)
-    except (OSError, yaml.YAMLError) as error:
-        raise InputError(f"The schema {path} cannot be read: {error}") from None
-    schema = check(Schema, given, str(path))
-    domains = {}
-    for name, domain in schema.domains.items():
-        source = (database or path.parent) / domain.table if domain.table else path
-        rows = _by_slot(_read_table(source) if domain.table else list(domain.rows), domain, f"{source} ({name})")
-        domains[name] = domain.model_copy(update={"table": None, "rows": rows})
-    return schema.model_copy(update={"domains": domains})
-
-
-def _read_table(path: Path) -> list[dict[str, Any]]:
-    try:
-        if path.suffix.lower() == ".json":
-            rows = json.loads(path.read_bytes())
-        else:
-            rows = pl.read_csv(path, infer_schema=False, glob=False).filter(pl.any_horizontal(pl.all().is_not_null()))
-            rows = rows.to_dicts()
-    except FileNotFoundError:
-        raise InputError(f"The database file {path} is missing. Check data.database.") from None
-    except (OSError, ValueError, pl.exceptions.PolarsError) as error:
-        raise InputError(f"The database file {path} cannot be read: {str(error).splitlines()[0]}") from None
-    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows) or not 0 < len(rows) <= MAX_ROWS:
-        raise InputError(f"The database file {path} must hold a list of 1 to {MAX_ROWS:,} rows.")
-    return rows
-
-
-def _by_slot(rows: list[dict[str, Any]], domain: Domain, source: str) -> tuple[dict[str, str], ...]:
-    rows = [{name.strip().lower(): cell for name, cell in row.items() if cell not in (None, "")} for row in rows]
-    found = {name for row in rows for name in row}
-    kept: list[dict[str, str]] = [{} for _ in rows]
-    for name, slot in domain.slots.items():
-        if not slot.in_table:
-            continue
-        column = (slot.column or name).lower()
-        if column not in found and slot.default is None:
-            raise InputError(f"{source} has no column '{column}'. Its columns are: {', '.join(sorted(found))}.")
-        for row, cells in zip(rows, kept, strict=True):
-            if (cell := row.get(column, slot.default)) is not None:
-                cells[name] = str(cell).strip()
-    return tuple(kept)

@@ -107,7 +107,9 @@ def hear_agent(state: Record, acts: Record, db: Database) -> None:
 @routine
 def confirms(domain: Record, intent: int, slot: int) -> bool:
     """Whether an act reads back what the user said."""
-    return bool(intent == a.SELECT and slot != domain.key) or bool(intent == a.OFFERBOOK and domain.detail >> slot & 1)
+    if intent == a.SELECT:
+        return bool(slot != domain.key or domain.required >> slot & 1)
+    return bool(intent == a.OFFERBOOK and domain.detail >> slot & 1)
 
 
 @routine
