@@ -45,7 +45,8 @@ trial:
     storage: 1Gi
     resources: {requests: {cpu: 25m, memory: 64Mi}, limits: {memory: 1Gi}}
   s3:
-    image: docker.io/chrislusf/seaweedfs:4.18
+    # Versions 4.12 to 4.20 keep a core busy while idle.
+    image: docker.io/chrislusf/seaweedfs:4.09
     storage: 20Gi
     resources: {requests: {cpu: 25m, memory: 256Mi}, limits: {memory: 2Gi}}
   # MLflow's database.

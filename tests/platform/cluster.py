@@ -104,9 +104,12 @@ def node(client):
 
 
 def load_images():
-    for archive in sorted((TOOLS / "images").glob("*.tar")):
-        subprocess.run([program("ctr"), "--namespace=k8s.io", "images", "import", archive], check=True)
-        archive.unlink()
+    """From the folder that ./build fills. Layers that the node already has are left out."""
+    ctr = [program("ctr"), "--namespace=k8s.io"]
+    held = subprocess.check_output([*ctr, "content", "ls", "--quiet"], text=True).split()
+    pack = ["tar", "--create", *(f"--exclude={digest.removeprefix('sha256:')}" for digest in held)]
+    with subprocess.Popen([*pack, "oci-layout", "index.json", "blobs"], cwd=TOOLS / "images", stdout=subprocess.PIPE) as archive:
+        subprocess.run([*ctr, "images", "import", "-"], stdin=archive.stdout, check=True)
 
 
 def add_volumes(client):
