@@ -96,7 +96,9 @@ def _node(skill: Skill, place: int, skills: Sequence[Skill]) -> Node:
 
 def _arrow(source: Node, target: Node, share: float) -> Arrow:
     """Each arrow bends to its own left, so that the two directions between a pair stay apart."""
-    bend = (source.centre + target.centre) / 2 - 0.14j * (target.centre - source.centre)
+    middle, left = (source.centre + target.centre) / 2, -1j * (target.centre - source.centre)
+    outward = abs(middle + left / 100 - _CENTRE) > abs(middle - _CENTRE)
+    bend = middle + left * (0.03 if outward else 0.16)  # a wide bend outwards would run through the ring's other skills
     away, towards = (cmath.rect(1, cmath.phase(step)) for step in (bend - source.centre, target.centre - bend))
     tip = target.centre - towards * (target.radius + 4)
     base, wing = tip - towards * _HEAD, 1j * towards * (4 + 4 * share)
