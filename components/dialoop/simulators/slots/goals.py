@@ -21,8 +21,8 @@ GOAL = np.dtype(
     [
         ("parts", "i4"),
         *((name, "i4", MAX_PARTS) for name in ("domain", "asks", "least")),  # least: concession steps demanded
-        ("books", "i1", MAX_PARTS),
-        ("hopeless", "i1", MAX_PARTS),  # the first try matches nothing
+        ("books", "i2", MAX_PARTS),  # i2 leaves no padding, whose stray bytes would change the file's digest
+        ("hopeless", "i2", MAX_PARTS),  # the first try matches nothing
         ("wanted", "i4", (MAX_PARTS, MAX_SLOTS)),  # constraints and booking details
         ("tried", "i4", (MAX_PARTS, MAX_SLOTS)),  # what the user says first; it may match nothing
     ],
