@@ -49,6 +49,8 @@ def test_only_what_is_far_from_the_logs_is_novel(planted):
     codebook, texts, vectors, *_ = planted
     assert not codebook.agent.read(texts, vectors).novel.any()
     assert codebook.agent.read(["quasar"], np.eye(64, dtype=np.float32)[[40]]).novel.all()
+    halfway = np.repeat(0.5 * vectors[:1] + 0.87 * np.eye(64, dtype=np.float32)[40], 2, 0)
+    assert codebook.agent.read(["asdkjh qwrtz", "some other words"], halfway).novel.tolist() == [True, False]
 
 
 def test_an_entry_keeps_its_turns_when_mining_splits_or_joins_it(planted):

@@ -37,7 +37,7 @@ class Turns:
     agent: Flags  # [turns]
 
     def of(self, side: Flags) -> tuple[list[set[int]], Floats]:
-        return [self.bags[row] for row in np.flatnonzero(side)], self.vectors[side]
+        return [self.bags[row] for row in np.flatnonzero(side).tolist()], self.vectors[side]
 
 
 def fit_lenses(turns: Turns, seed: int) -> tuple[Lens, Lens]:

@@ -13,13 +13,13 @@ from dialoop.core.records import SPEAKERS, SPLITS, Corpus
 os.environ["GX_ANALYTICS_ENABLED"] = "false"
 
 import great_expectations as gx
-from great_expectations import expectations as expect
 from great_expectations.data_context.types.base import (
     DataContextConfig,
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
 
+expect: Any = gx.expectations
 _ROWS_NAMED = 5
 
 

@@ -1,9 +1,11 @@
 """Fit the codebook on the train split, and read every turn with it."""
 
 import json
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from safetensors.numpy import save_file
 
 from dialoop.core.errors import InputError
@@ -38,7 +40,7 @@ def run(job: Job) -> None:
 
     user = (corpus.turns["speaker"] == "user").to_numpy()
     readings, row = np.unique(2 * where + user, return_inverse=True)  # each distinct text of each side
-    found = {
+    found: dict[str, NDArray[Any]] = {
         "label": np.empty(len(readings), np.int64),
         "phase": np.empty((len(readings), PHASE_SIZE), np.float32),
         "content": np.empty((len(readings), CONTENT_SIZE), np.float32),

@@ -8,7 +8,9 @@ from typing import Annotated, Any, Literal, Self
 from uuid import uuid4
 
 from pydantic import BeforeValidator, Field, model_validator
-from ruamel.yaml import YAML, CommentedMap, CommentedSeq, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
 
 from dialoop.core.errors import InputError
 from dialoop.core.settings.project import check

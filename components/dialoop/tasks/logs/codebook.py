@@ -15,11 +15,12 @@ from scipy import sparse
 
 from dialoop.core.protocols import Flags, Floats, Ints
 from dialoop.tasks.logs.catalogue import Menu
-from dialoop.text.redaction.vocabulary import HAN
+from dialoop.text.redaction.vocabulary import HAN, is_ordinary
 
 PHASE_SIZE = 16
 CONTENT_SIZE = 32
 _LONGEST = 2000  # characters; the encoder reads fewer
+_GIBBERISH_MARGIN = 0.2  # a text with no known word must be this much nearer to a landmark
 _VALUE = re.compile(r"\d(?:[\d:.,/-]{0,20}\d)?")
 _TOKEN = re.compile(rf"\[[a-z]+\]|[{HAN}]|[^\W{HAN}]+|[?!$€£%\uff1f\uff01]")
 
@@ -111,8 +112,17 @@ class Side:
         content = (vectors - self.lens.mean) @ self.content_axes
         closeness = np.hstack([acts, self.content_weight * content]) @ self.prototypes.T
         nearest = (closeness - (self.prototypes**2).sum(1) / 2).argmax(1)
-        novel = (vectors @ self.landmarks.T).max(1) < self.familiar
+        margin = (vectors @ self.landmarks.T).max(1) - self.familiar
+        novel = margin < 0
+        for row in np.flatnonzero(~novel & (margin < _GIBBERISH_MARGIN)).tolist():
+            novel[row] = self._is_gibberish(texts[row])
         return Reading(nearest, unit(acts[:, :PHASE_SIZE]), content, novel)
+
+    def _is_gibberish(self, text: str) -> bool:
+        """Encoders put random letters near short, mistyped messages, so the words have to tell."""
+        words = [token for token in tokens(text) if token.isalpha()]
+        known = "[" in text or any(map(is_ordinary, words)) or np.isin([*grams(" ".join(words))], self.lens.grams).any()
+        return not known and len("".join(words)) >= 8
 
 
 @dataclass(frozen=True)
