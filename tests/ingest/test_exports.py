@@ -148,6 +148,7 @@ def formats():
         "rows.parquet": parquet.getvalue(),
         "rows.jsonl": frame.write_ndjson(),
         "rows.json": json.dumps({"data": json.loads(frame.write_json())}),
+        "array.ndjson": frame.write_json(),
         "rows.csv.gz": gzip.compress(as_csv().encode()),
         "book.xlsx": workbook(),
         "openai.jsonl": "\n".join(map(json.dumps, [*openai, openai[0]])),

@@ -168,7 +168,7 @@ def _headed(file: str, name: str, rows: Iterator[tuple[int, list[str]]], names: 
     for number, cell in enumerate(head[place][1] if head else [], 1):
         title = " ".join(cell.split()) or f"column {number}"
         header.append(f"{title} ({number})" if title in (*header, ROW) else title)
-    width, frames, batch = len(header), [], head[place + 1 :]
+    width, frames, batch = len(header), list[pl.DataFrame](), head[place + 1 :]
     while batch or not frames:
         for number, cells in batch:
             if len(cells) > width and "".join(cells[width:]).strip():

@@ -24,7 +24,7 @@ def flatten_json(file: str, text: str, seen: Counter[str]) -> Iterator[tuple[int
     records = (
         record
         for document in _documents(file, text)
-        for record in _records([document] if lines and _is_table(document) and _is_message(document[0]) else document)
+        for record in _records([document] if lines and _is_transcript({"messages": document}) else document)
     )
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict):
@@ -89,7 +89,8 @@ def _messages(record: Any) -> list[Any] | None:
     if not isinstance(record, dict):
         return None
     tracker = record.get("tracker", record)
-    if isinstance(tracker, dict) and _is_table(events := tracker.get("events")) and "event" in events[0]:
+    events: Any = tracker.get("events") if isinstance(tracker, dict) else None
+    if _is_table(events) and "event" in events[0]:
         return [
             {**event, "role": event.get("event") if event.get("event") in ("user", "bot") else "event"}
             for event in events
@@ -125,7 +126,7 @@ def _message(message: Any) -> dict[str, str]:
 
 
 def _scalars(record: dict[str, Any], depth: int = 1, prefix: str = "") -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for key, value in record.items():
         if isinstance(value, dict) and depth < _DEEPEST:
             found |= _scalars(value, depth + 1, f"{prefix}{key}.")
