@@ -85,4 +85,6 @@ def test_too_many_acts_are_refused_and_text_is_redacted(shop, slot_agent):
         agent.consider([None], [Message(acts=[("bye", "general", "", "")] * 49)])
     (weighed,) = agent.consider([None], [Message(text="write to kim@example.com")])
     assert "kim@" not in weighed.heard.text
+    known, free = ("inform", "order", "order id", "A1001"), ("inform", "order", "contact", "kim@example.com")
+    assert agent.consider([None], [Message(acts=[known, free])])[0].heard.acts == [known, (*free[:3], "[EMAIL]")]
     assert weighed.captured == {"email": "kim@example.com"}

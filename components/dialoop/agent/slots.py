@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dialoop.core.dialogue import Deliberation, DialogueState, Message, Reply
+from dialoop.core.dialogue import Act, Deliberation, DialogueState, Message, Reply
 from dialoop.core.errors import InputError
 from dialoop.core.protocols import Floats, Observation, Policy
 from dialoop.core.trajectories import UNKNOWN_ACTION
@@ -50,7 +50,7 @@ class SlotAgent:
             safe = redact(message.text) if message.text else None
             deliberations.append(
                 Deliberation(
-                    heard=Message(safe.text if safe else "", message.acts),
+                    heard=Message(safe.text if safe else "", [self._storable(act) for act in message.acts]),
                     captured=safe.captured if safe else {},
                     state=DialogueState(view.tracked[row], view.keys[row], view.mask[row]),
                     action=actions[row],
@@ -75,6 +75,10 @@ class SlotAgent:
     def recognise(self, text: str) -> int | None:
         """Words alone do not show which row or slot a reply stands for, so none is recognised."""
         return None
+
+    def _storable(self, act: Act) -> Act:
+        """A value that the schema does not know is free text, which may hold anything."""
+        return act if self.ontology.knows(act) else (act[0], act[1], act[2], redact(act[3]).text)
 
 
 def _check(message: Message) -> None:

@@ -28,7 +28,10 @@ class _Layer(nn.Module):
 
 
 def embed_nodes(graph: DialogueGraph) -> Floats:
-    """[nodes, width], of unit length. Neighbours are sampled in proportion to their edges' weights."""
+    """Each node's embedding, then its own features: in text, the graph alone merges phases that occur side by side.
+
+    Neighbours are sampled in proportion to their edges' weights.
+    """
     device = best_device()
     own, visits, weights = (torch.tensor(x, device=device) for x in (graph.centres, graph.visits, graph.weights))
     share = visits / visits.sum()
@@ -55,4 +58,4 @@ def embed_nodes(graph: DialogueGraph) -> Floats:
         (share @ losses).backward()
         optimiser.step()
     with torch.no_grad():
-        return embed(16 * _NEIGHBOURS).cpu().numpy()
+        return torch.cat([embed(16 * _NEIGHBOURS), own], 1).cpu().numpy()

@@ -6,7 +6,7 @@ import numpy as np
 
 from dialoop.core.protocols import Flags, Floats, Ints, Observation, Transition
 from dialoop.core.settings.method import SimulatorSettings
-from dialoop.simulators.slots.hearing import hear, satisfied
+from dialoop.simulators.slots.hearing import ANNOYANCE_COST, hear, satisfied
 from dialoop.simulators.slots.speaking import garble, speak
 from dialoop.simulators.slots.user import NOBODY, USER, cared_for, chance, draw_habits
 from dialoop.tasks.slots import menu
@@ -85,8 +85,8 @@ def _advance(
                 _record(user, goal, state, db, outcomes[row])
                 if outcomes[row].success:
                     reward[row] += 1 if action == menu.BYE else 1 - NO_GOODBYE_COST
-                else:  # a failure pays for the turns that it left, so that giving up early gains nothing
-                    reward[row] -= TURN_COST * (max_turns - user.turns)
+                else:  # a failure pays for the turns and patience that it left, so that giving up early gains nothing
+                    reward[row] -= TURN_COST * (max_turns - user.turns) + ANNOYANCE_COST * max(user.patience, 0)
                 user.goal = int(chance(user) * len(goals))
         if action == _RESET or done[row]:
             stream, number = user.random, user.goal

@@ -65,6 +65,12 @@ class Ontology:
                 counts[number], items[number, : len(known)] = len(known), known
         return encoded
 
+    def knows(self, act: Act) -> bool:
+        """Whether an act's value is empty, or one of its slot's own."""
+        if not act[3] or (encoded := self._encode(*act)) is None:
+            return not act[3]
+        return encoded[3] >= KNOWN and squeeze(self.value_text(*encoded[1:])) == squeeze(act[3])
+
     def decode(self, acts: Record) -> list[Act]:
         return [self._decode_act(*act) for act in acts["items"][: acts["count"]].tolist()]
 
