@@ -17,6 +17,7 @@ _KINDS = {
     "forward": "dialoop.policies.curiosity:ForwardModel",
     "values": "dialoop.policies.values:ValuePolicy",
     "recurrent": "dialoop.policies.recurrent:RecurrentPolicy",
+    "committee": "dialoop.policies.committee:Committee",
     "belief": "dialoop.tasks.logs.belief:Belief",
     "customers": "dialoop.tasks.logs.customers:CustomerModel",
 }
@@ -39,12 +40,16 @@ class Network(nn.Module):
 N = TypeVar("N", bound=Network)
 
 
+def build_network(kind: str, sizes: dict[str, Any]) -> Network:
+    network: Network = pkgutil.resolve_name(_KINDS[kind])(**sizes)
+    return network
+
+
 def load_network(folder: Path, expected: type[N]) -> N:
     """Rebuild a saved network on the CPU. Pass `Network` to accept any kind."""
-    stored = json.loads((folder / "network.json").read_bytes())
-    network = pkgutil.resolve_name(_KINDS[stored["kind"]])(**stored["sizes"])
+    network = build_network(**json.loads((folder / "network.json").read_bytes()))
     if not isinstance(network, expected):
-        raise TypeError(f"{folder} holds a {stored['kind']} network, not a {expected.__name__}")
+        raise TypeError(f"{folder} holds a {network.kind} network, not a {expected.__name__}")
     network.load_state_dict(load_file(folder / "weights.safetensors"))
     return network.eval()
 

@@ -13,9 +13,9 @@ class OfflineSettings(Section):
     """Learning from logs."""
 
     learners: tuple[Learner, ...] = Field(("customer_model", "cql", "supported_double_dqn"), min_length=1)
-    """The learners to pick among on validation conversations. dqn and double_dqn ignore the data's support."""
+    """The learners to pick among, beside their committee. dqn and double_dqn ignore the data's support."""
     updates: int = Field(1500, ge=10, le=10_000_000)
-    """Gradient steps of each Q-learner."""
+    """The most gradient steps that a Q-learner takes; small data gets fewer."""
     theta: float = Field(0.8, gt=0, le=1)
     """The DQN learners' loss is theta x DQN + (1 - theta) x action classification."""
     shaping: float = Field(0.5, ge=0)

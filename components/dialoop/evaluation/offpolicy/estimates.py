@@ -103,7 +103,7 @@ class Assessor:
         return Estimate(name, float(replicates.mean()), replicates, fault)
 
     def _misfit(self, unseen: fitted_q.FittedQ, agrees: Floats) -> str | None:
-        """On turns that it was not fitted on and where the agents did as the policy would, it must be right on average."""
+        """On unseen turns where the agents did as the policy would, it must be right on average."""
         errors = fitted_q.residuals(self.sample, unseen)[0, agrees > 0]
         if abs(errors.mean()) > 3 * stats.sem(errors) + 0.1 * self._outcomes.mean():
             return f"its values are off by {-errors.mean() * self.sample.episodes.span:+.3f} a turn on unseen turns"

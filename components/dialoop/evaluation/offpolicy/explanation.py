@@ -17,8 +17,8 @@ _NOTES = [
     "something else that bears on the outcome, such as a caller's history or tone, the estimates can be too high, and "
     "only a live test can show it.",
     "Measures and segments cover the conversations in which the agent made a decision. For a policy they come from the "
-    "second customer model, which knows a segment only through its text. Conversion is the mean outcome, reward is that "
-    "less the actions' costs, and a conversation is complete unless the customer left it unanswered and unconverted.",
+    "second customer model, which knows a segment only through its text. Conversion is the mean outcome, reward is "
+    "that less the actions' costs, and a conversation is complete unless the customer left unconverted, in silence.",
 ]
 
 

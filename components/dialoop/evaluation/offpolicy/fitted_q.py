@@ -15,7 +15,7 @@ from dialoop.tasks.logs.codebook import PHASE_SIZE
 from dialoop.tasks.logs.tracker import by_depth
 
 _CHUNK = 8192
-T = dict(batch=128, rate=3e-3, decay=0.05, averaging=0.05)
+_BACKUPS = 25  # about how often the target network is renewed, and so how far back an outcome can travel
 
 
 class FittedQ(NamedTuple):
@@ -45,8 +45,9 @@ def fit_q(sample: Sample, choices: Ints, seed: int) -> FittedQ:
     torch.manual_seed(seed)
     network = ValuePolicy(spaces.features, spaces.actions, hidden=48, members=len(weights), code=PHASE_SIZE)
     network.codes.copy_(sample.task.tracker.codes)
-    updates = int(np.clip(len(episodes) / 16, 250, 2000))
-    network, _ = descend(network, loss, len(episodes), Schedule(updates, **T), seed)
+    updates = int(np.clip(len(episodes) / 16, 400, 2000))
+    schedule = Schedule(updates, batch=128, rate=1e-3, decay=1, averaging=_BACKUPS / updates)
+    network, _ = descend(network, loss, len(episodes), schedule, seed)
     with torch.no_grad():
         chunks = torch.arange(len(episodes)).split(_CHUNK)
         logged = torch.cat([at(network(features[rows])[0], action[rows]).clamp(0, 1) for rows in chunks], 1)

@@ -28,7 +28,7 @@ def judge(sample: Sample, candidate: Contender, champion: Contender | None, seed
     common = {
         "metric": "conversion" if binary else "mean outcome",
         "method": f"Fitted Q evaluation, a second customer model and a doubly robust estimate on {len(outcomes):,} "
-        f"held-out conversations, refitted on {REPLICATES} bootstrap replicates. Bounds are one-sided {CONFIDENCE:.0%}.",
+        f"held-out conversations, with one-sided {CONFIDENCE:.0%} bounds from {REPLICATES} bootstrap refits.",
     }
     if why := too_small(sample):
         reason = f"The logs cannot tell: {why}. {_live_test(sample, 0)}"

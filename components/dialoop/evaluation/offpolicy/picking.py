@@ -17,9 +17,9 @@ def pick(sample: Sample, players: Mapping[str, Contender], seed: int) -> tuple[s
     """The first is kept unless another is ahead by more than the noise, which on small data is most of any lead."""
     first = next(iter(players))
     if len(players) == 1:
-        return first, Findings(notes=[f"The candidate was learned by {first}."])
+        return first, Findings(notes=[f"The candidate is the {first} policy."])
     if why := too_small(sample):
-        return first, Findings(notes=[f"The candidate was learned by {first}, the first learner named: {why}."])
+        return first, Findings(notes=[f"The candidate is the {first} policy, with no comparison: {why}."])
     assessor = Assessor(sample, seed)
     assessed = {name: assessor.assess(player) for name, player in players.items()}
     scores = {}
@@ -36,4 +36,4 @@ def pick(sample: Sample, players: Mapping[str, Contender], seed: int) -> tuple[s
             for name, found in assessed.items()
         ],
     )
-    return chosen, Findings(notes=[f"The candidate was learned by {chosen}."], tables=[table])
+    return chosen, Findings(notes=[f"The candidate is the {chosen} policy."], tables=[table])

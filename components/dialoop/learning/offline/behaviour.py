@@ -16,12 +16,7 @@ from dialoop.tasks.logs.task import LogTask
 from dialoop.tasks.logs.tracker import Tracker
 
 _LONGEST = 40  # the turns of an episode that the belief is trained on
-T = dict(
-    bel=dict(updates=1500, batch=96, rate=1e-2, decay=0.1),
-    hab=dict(updates=1500, rate=3e-3, decay=0.3),
-    cus=dict(updates=2000, rate=5e-3, decay=0.3),
-    hb=0.5,
-)
+_AGENT_WEIGHT = 0.5
 
 
 def learn_belief(tracker: Tracker, episodes: Episodes, seed: int) -> Belief:
@@ -43,11 +38,11 @@ def learn_belief(tracker: Tracker, episodes: Episodes, seed: int) -> Belief:
         rows = (first[dialogues] + depth) * real
         summaries, rows = summarise(inputs[rows])[real], rows[real]
         each = cross_entropy(customer(summaries, action[rows])[0], reactions[rows], reduction="none")
-        each = each + T["hb"] * cross_entropy(agent(summaries).float(), action[rows], reduction="none")
+        each = each + _AGENT_WEIGHT * cross_entropy(agent(summaries).float(), action[rows], reduction="none")
         return each.new_zeros(real.shape).masked_scatter(real, each).sum(0)[None]
 
     weights = folds(np.arange(len(first)), 1)
-    schedule = Schedule(**T["bel"], check=_check(len(episodes)), precision="fp32")
+    schedule = Schedule(1500, batch=96, rate=1e-2, check=_check(len(episodes)), precision="fp32")
     trained = fit(nn.ModuleList([belief, *heads]), losses, weights, schedule, seed)
     belief.load_state_dict(trained[0].state_dict())
     return belief.eval()
@@ -61,7 +56,7 @@ def learn_habits(features: Floats, action: Ints, last: Flags, spaces: Spaces, se
         FlatPolicy(spaces.features, spaces.actions),
         lambda policy, rows: cross_entropy(policy.layers(inputs[rows]).float(), targets[rows], reduction="none")[None],
         folds(dialogue_of(last), 1),
-        Schedule(**T["hab"], check=_check(len(action))),
+        Schedule(1500, decay=0.3, check=_check(len(action))),
         seed,
     )
 
@@ -76,7 +71,7 @@ def learn_customers(task: LogTask, episodes: Episodes, weights: Floats, seed: in
         CustomerModel.over(task.spaces.features, task.tracker.codes, intents, members=len(weights)),
         lambda model, rows: -(model(features[rows], action[rows]).log_softmax(-1) * reactions[rows]).sum(-1),
         weights,
-        Schedule(**T["cus"], check=_check(len(episodes))),
+        Schedule(2000, rate=5e-3, decay=0.3, check=_check(len(episodes))),
         seed,
     )
 

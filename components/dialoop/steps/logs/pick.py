@@ -1,4 +1,4 @@
-"""The `pick` step: keep one learner's policy, with the task as that learner sees it."""
+"""The `pick` step: keep one learner's policy, or their committee, with the task as that policy sees it."""
 
 from typing import cast
 
@@ -7,23 +7,33 @@ from dialoop.evaluation.offpolicy.picking import REPLICATES, pick
 from dialoop.evaluation.offpolicy.sample import contender, sample_of
 from dialoop.learning.offline.qlearners import task_for
 from dialoop.pipeline.step import Job
+from dialoop.policies.committee import Committee
 from dialoop.policies.network import Network, load_network
 from dialoop.steps.logs.features import read_tracked
+from dialoop.tasks.logs.task import LogTask
 from dialoop.text.hardware import reproducible
+
+_PPO_WEIGHT = 0.2  # a policy gradient drives its preferences much further apart than the values behind them
 
 
 def run(job: Job) -> None:
     sample = sample_of(*read_tracked(job), "validation", REPLICATES, job.settings.seed)
-    networks, players = {}, {}
+    entries: dict[str, tuple[Network, LogTask]] = {}
+    members, weights = [], []
     for learner in job.step.parameters["learners"]:
         for shard, folder in enumerate(job.inputs[learner]):
-            name = f"{learner}, seed {shard + 1}" if shard else learner
-            networks[name] = load_network(folder, Network)
-            players[name] = contender(sample, cast(Policy, networks[name]), task_for(learner, sample.task))
+            network, task = load_network(folder, Network), task_for(learner, sample.task)
+            entries[f"{learner}, seed {shard + 1}" if shard else learner] = network, task
+            if task is sample.task:
+                members.append(network)
+                weights.append((_PPO_WEIGHT if learner == "customer_model" else 1) / len(job.inputs[learner]))
+    if len(members) > 1:
+        entries = {"committee": (Committee.of(members, weights), sample.task), **entries}
     with reproducible(job.settings.seed):
+        players = {name: contender(sample, cast(Policy, network), task) for name, (network, task) in entries.items()}
         name, findings = pick(sample, players, job.settings.seed)
-    folder = job.outputs["picked"]
-    networks[name].save(folder / "policy")
-    players[name].task.write(folder / "task")
+    (network, task), folder = entries[name], job.outputs["picked"]
+    network.save(folder / "policy")
+    task.write(folder / "task")
     findings.write(folder)
     job.summary["learner"] = name
