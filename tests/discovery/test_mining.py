@@ -66,8 +66,15 @@ def test_a_wording_must_recur_across_customers_and_hold_no_detail():
     rows = [
         *((0, "one customer", "Your gate code is under the mat.") for _ in range(9)),
         *((1, customer, "Thanks, [NAME]! When suits you?") for customer in "abc"),
+        *((4, customer, "[NAME], is Friday fine?") for customer in "abc"),
+        *((5, customer, "Hi, this is [NAME] from Acme, how can I help?") for customer in "abc"),
         *((2, customer, "We have [PHONE] on file.") for customer in "abc"),
         *((3, customer, f"Sorry about your {customer}. Which room is it in?") for customer in ("cat", "tap", "rug")),
     ]
     wordings = propose_wordings(pl.DataFrame(rows, ["cluster", "customer", "text"], orient="row"), 3)
-    assert wordings == {1: ["Thanks! When suits you?"], 3: ["Which room is it in?"]}
+    assert wordings == {
+        1: ["Thanks! When suits you?"],
+        3: ["Which room is it in?"],
+        4: ["Is Friday fine?"],
+        5: ["Hi, how can I help?"],
+    }

@@ -12,6 +12,12 @@ _EXAMPLES = 8
 _LONGEST = 600  # characters of a wording
 _SENTENCE = r"(?:[^.!?\x{3002}\x{ff01}\x{ff1f}]|\.[^\s.])+[.!?\x{3002}\x{ff01}\x{ff1f}]*"
 _PLACEHOLDER = r"\[[A-Z]+\]"
+_NAME = r"(?:(?:mr|mrs|ms)\.? )?\[NAME\]"
+_WITHOUT_NAMES = {  # where a message reads as well without the name: in address, and in an agent's introduction
+    rf"(?i)(?:,|\b(hi|hello|hey|thanks|thank you|great|perfect|okay|ok|sure|meet you)) {_NAME}([,.!?]|$)": "$1$2",
+    rf"(?i)^{_NAME}, ": "",
+    rf"(?i)(^|, )(?:i'm|i am|this is|my name is) {_NAME}(?: (?:from|with|at) [^,.!?]+)?, ": "$1",
+}
 _FAREWELL = re.compile(r"bye|have a (?:\w+ )?(?:day|night|evening|one)|take care|再见", re.I)
 
 
@@ -28,9 +34,10 @@ def propose_wordings(turns: pl.DataFrame, recurrence: int) -> dict[int, list[str
 
     `turns` has text, cluster and customer. A wording far rarer than the best is left out: it suits fewer customers.
     """
-    text = pl.col("text").str.replace_all(
-        r"(?i)(?:,|\b(hi|hello|hey|thanks|thank you)) (?:(?:mr|mrs|ms)\.? )?\[NAME\]([,.!?]|$)", "$1$2"
-    )
+    text = pl.col("text")
+    for pattern, rest in _WITHOUT_NAMES.items():
+        text = text.str.replace_all(pattern, rest)
+    text = pl.when(text == pl.col("text")).then(text).otherwise(text.str.head(1).str.to_uppercase() + text.str.slice(1))
     said = turns.select("cluster", "customer", message=text)
     whole = said.with_columns(text="message")
     parts = said.with_columns(text=pl.col("message").str.extract_all(_SENTENCE)).explode("text", empty_as_null=True)

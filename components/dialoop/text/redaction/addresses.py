@@ -35,6 +35,7 @@ _NUMBERED = re.compile(
     rf"|\b\d{{1,4}},? (?:rue|avenue|boulevard|chemin|place) (?:d[eu]s? |la |l'|d'){{0,2}}(?:{_TOWN}|{_WORD})"
     rf"|\b(?:{LETTER}{{2,24}}[ -]?)(?:stra(?:ss|ß)e|str\.|weg|gasse|platz|allee|straat|laan|gatan|vägen) "
     rf"\d{{1,4}}[a-z]?\b"
+    rf"|{_HOUSE} (?-i:North|South|East|West|[NSEW]\.?) {_TOWN}"
     rf"|\bp\.? ?o\.? box \d{{1,6}}){_TAIL}"
     rf"|\b{_POSTCODE}|(?<=, )(?-i:[A-Z]{{2}}) {_ZIP}",
     re.I,

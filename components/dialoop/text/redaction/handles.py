@@ -45,7 +45,7 @@ _TRAILING = re.compile(rf"(?<![\w.\[]){_ID} (?:on|is my) (?:{MESSENGERS})\b", re
 _BARE = re.compile(
     rf"(?:^|[,:] ?|\b(?:it'?s|is|at|add|use) )(?:me )?{_ID}(?=[ .!,]{{0,3}}(?:$|\n|thanks))", re.I | re.A
 )
-_ANY_MESSENGER = re.compile(rf"{MESSENGERS}|信")
+_ANY_MESSENGER = re.compile(rf"(?<![a-z])(?:{MESSENGERS})(?![a-z])|[微威]信")
 
 
 def find_emails(text: str, asked: Asked) -> Iterator[Span]:
@@ -78,6 +78,7 @@ def find_handles(text: str, asked: Asked) -> Iterator[Span]:
     if "/" in text:
         yield from (Span(*found.span(), "messenger") for found in _PROFILE.finditer(text))
     if _ANY_MESSENGER.search(text.lower()):
+        yield from (Span(*it.span("id"), "messenger") for it in _BARE.finditer(text) if _is_id(it["id"], False))
         for found in _NAMED.finditer(text):
             stated = bool(found["link"] and (found["mine"] or found["noun"] or found["link"][-1] in ":=是\uff1a"))
             if _is_id(found["id"], stated or "信" in found[0]):

@@ -29,12 +29,13 @@ _CUE = re.compile(
     r"name(?: is|'s|s| ?[:=-])|"
     r"(?:sur)?name ?[:=]|surname(?: is)?|^name(?: is|'s)|under the name(?: of)?|"
     r"(?:mr|mrs|ms|mx|dr|prof|herr|frau)\b\.?|"
-    r"me llamo|mi nombre es|je m'appelle|ich hei(?:ss|ß)e|mein name ist|meu nome é|mi chiamo) ?)|"
+    r"name (?:on|for) (?:the|my) \w{1,12} is|me llamo|mi nombre es|je m'appelle|ich hei(?:ss|ß)e|mein name ist|"
+    r"meu nome é|mi chiamo) ?)|"
     r"(?:i'?m|i am|this is|it'?s|it is|name(?: is|'s)?|named|called|call me|ask for|under|miss|attn|"
     r"(?:speak|speaking|talk|talking|spoke|chatting) (?:to|with)|"
     r"my (?:wife|husband|partner|son|daughter|friend|colleague)|"
     r"hi|hello|hey|hi there|dear|thanks|thank you|sorry|welcome|morning|afternoon|evening|bye|goodbye|meet you|"
-    r"regards|sincerely|cheers|okay|ok|great|perfect|sure)(?:[,:]? |,?\n))",
+    r"regards|sincerely|cheers|okay|ok|great|perfect|sure)(?:[,:]? |,\n))",
     re.I,
 )
 _LEAD = re.compile(
@@ -93,8 +94,9 @@ def find_names(text: str, asked: Asked) -> Iterator[Span]:
         elif word.given:
             place = text.endswith((" in ", " near ", "San ", "Santa ", "St ", "St. "), 0, start)
             is_name = not place and (word.familiar or known or (word.capital and len(found[0]) > 2))
-        else:  # an unknown given name, before a known surname or "here"
-            is_name = known or text.startswith((" here", " speaking"), end)
+        else:  # an unknown given name, before a surname or "here"
+            is_name = known or (bool(rest) and rest[0].capital and not rest[0].ordinary)
+            is_name |= text.startswith((" here", " speaking"), end)
         if is_name:
             done = end
             yield Span(start, end, "name")

@@ -31,7 +31,7 @@ _GROUP = (
     rf"|(?<!{LETTER})(?:{_WORDS}){{1,16}}(?!{LETTER})|{_HAN_DIGIT})"
 )
 _GAP = rf"(?:[ \n./()_*·-]{{0,3}}|(?<!\d\d), ?(?!\d\d)|(?<={LETTER}), | (?:dash|dot) )"
-_DAY, _YEAR = r"[0-3]?\d", r"(?:19|20)\d\d"
+_DAY, _YEAR = r"(?:3[01]|[12]\d|0?[1-9])", r"(?:19|20)\d\d"
 _NUMBER = re.compile(
     # Dates, times and amounts come first, so that a number never starts inside one.
     rf"(?<![\d+])(?:{_YEAR}[-/.][01]?\d[-/.]{_DAY}|{_DAY}[-/.]{_DAY}[-/.](?:{_YEAR}|\d\d)|\d\d?:\d\d(?::\d\d)?|"
@@ -112,7 +112,7 @@ def _kind(text: str, found: re.Match[str], digits: str, asked: Asked) -> str | N
         return "phone"
     if re.fullmatch(r"\d{3}-\d\d-\d{4}", written):
         return "account"
-    if written.isdigit() or written[0] == "#" or size > 15:  # not laid out as a phone number
+    if written.isdigit() or written[0] == "#" or 15 < size < 20:  # not laid out as one or two phone numbers
         if written.endswith("00000") and size < 10:
             return None
         expected = cue if cue in _IDS else None if "phone" in asked else _first(asked, _IDS)
