@@ -37,6 +37,14 @@ def test_actions_are_speech_acts_where_plain_clustering_finds_topics(planted):
     assert nmi(KMeans(4, random_state=0).fit_predict(reading.phase), act) > 0.95
 
 
+def test_a_scripted_bot_has_fewer_actions_than_usual():
+    random = np.random.default_rng(0)
+    conversation, act = np.divmod(np.arange(100 * len(ACTS)), len(ACTS))
+    vectors = unit(np.eye(64)[act] + random.normal(0, 0.02, (len(act), 64)))
+    turns = Turns([grams(ACTS[one]) for one in act], vectors, conversation, act % 2 == 1)
+    assert mine(turns, ActionSettings(), 0).agent.groups.max() + 1 == len(ACTS) / 2
+
+
 def test_a_stored_codebook_reads_one_text_as_it_read_the_batch(planted, tmp_path):
     codebook, texts, vectors, *_ = planted
     codebook.write(tmp_path)

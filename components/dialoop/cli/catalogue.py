@@ -59,6 +59,13 @@ def approve(
     if held:
         print(f"Held back {len(held)}. If they are still true, approve them with --flagged:")
         print(*(f"  {_line(text)}" for text in held), sep="\n")
+    menu = file.entries.catalogue([], []).menu
+    banned = {entry.id for entry in entries if entry.banned}
+    if silent := [action.name for action in menu.actions if not action.usable and action.id not in banned]:
+        print(
+            f"The bot cannot use {len(silent)} of its {len(menu.actions)} actions until they have an approved wording:"
+        )
+        print(*(f"  {name}" for name in silent), sep="\n")
 
 
 @app.command()

@@ -15,6 +15,7 @@ from dialoop.discovery.speech_acts import Turns, fit_lenses, principal_axes
 from dialoop.tasks.logs.codebook import CONTENT_SIZE, Codebook, Lens, Side, unit
 
 _USUAL, _MOST = 20, 28  # clusters
+_ALIKE = 0.85  # the cosine above which two clusters are one action
 _PROTOTYPES = 160
 _LANDMARKS = 256
 _SAMPLE = 3000
@@ -31,7 +32,7 @@ def mine(turns: Turns, settings: ActionSettings, seed: int) -> Codebook:
     ends = np.append(np.diff(turns.conversation) != 0, True)
     context = np.stack([np.roll(labels * ~ends, 1), np.roll(labels, -1) * ~ends])
     return Codebook(
-        actions if settings.count else _refine(actions, said, context[:, turns.agent]),
+        actions if settings.count else _join_alike(_refine(actions, said, context[:, turns.agent])),
         intents if settings.intents else _refine(intents, heard, context[:, ~turns.agent]),
     )
 
@@ -68,7 +69,11 @@ def _cuts(prototypes: Floats, sizes: Floats, counts: Iterable[int]) -> list[Ints
     copies = np.repeat(np.arange(len(sizes)), np.ceil(np.sqrt(sizes) / np.sqrt(sizes).sum() * 1000).astype(int))
     tree, first = linkage(prototypes[copies], "ward"), np.searchsorted(copies, np.arange(len(sizes)))
     cuts = (fcluster(tree, min(count, len(sizes)), "maxclust")[first] - 1 for count in counts)
-    return [np.argsort(np.argsort(-np.bincount(groups, sizes), kind="stable"))[groups] for groups in cuts]
+    return [_by_size(groups, sizes) for groups in cuts]
+
+
+def _by_size(groups: Ints, sizes: Floats) -> Ints:
+    return np.argsort(np.argsort(-np.bincount(groups, sizes), kind="stable"))[groups]
 
 
 def _refine(side: Side, prototype: Ints, context: Ints) -> Side:
@@ -82,6 +87,15 @@ def _refine(side: Side, prototype: Ints, context: Ints) -> Side:
         return float(sum(xlogy(table, table / table.sum(1, keepdims=True)).sum() - table.size for table in tables))
 
     return replace(side, groups=max(_cuts(side.prototypes, side.sizes, range(_USUAL, _MOST + 1)), key=merit))
+
+
+def _join_alike(side: Side) -> Side:
+    """Logs with fewer actions than usual, such as a scripted bot's, would have one action's wordings told apart."""
+    centres = (np.eye(side.groups.max() + 1)[side.groups].T * side.sizes) @ side.prototypes
+    if len(centres) <= 2:
+        return side
+    joined = fcluster(linkage(unit(centres), "complete"), np.sqrt(2 - 2 * _ALIKE), "distance") - 1
+    return replace(side, groups=_by_size(joined[side.groups], side.sizes))
 
 
 def _territory(vectors: Floats, mean: Floats, seed: int) -> tuple[Floats, float]:

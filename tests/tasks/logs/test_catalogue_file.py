@@ -58,6 +58,7 @@ def test_approval_holds_back_flagged_wordings_and_keeps_comments(root, capfd):
     code, printed, _ = call(capfd, "catalogue", "approve", root)
     assert code == 0
     assert "It costs $90.  [check: price]" in printed
+    assert "cannot use 1 of its 4 actions" in printed
     assert [action.usable for action in catalogue(root).menu.actions] == [True, False, False, True]
     call(capfd, "catalogue", "approve", root, "--flagged")
     assert catalogue(root).menu == unapproved.menu
