@@ -15,7 +15,6 @@ from dialoop.steps.slots.world import open_world
 from dialoop.tasks.slots.menu import ACTIONS
 from dialoop.tasks.slots.ontology import Ontology
 from dialoop.tasks.slots.schema import Schema
-from dialoop.tasks.slots.utterances import EMBEDDINGS
 from dialoop.tasks.slots.wording import word
 
 _WATCHED = 200  # dialogues from which the report's samples are taken
@@ -25,7 +24,7 @@ def run(job: Job) -> None:
     settings, count = job.settings, job.settings.evaluation.dialogues
     bundles, played = [load_bundle(job.input(arm)) for arm in ("champion", "candidate")], []
     for bundle in bundles:
-        world = open_world(job, "test", np.load(bundle.folder / "assets" / EMBEDDINGS))
+        world = open_world(job, "test", bundle.folder / "assets")
         played.append(play(world(count, settings.seed), bundle.policy, keep=_WATCHED))
     (before, _), (after, exchanges) = played
     method = f"Simulated A/B on {count:,} paired, unseen goals, with a bootstrap; simulator version {VERSION}."

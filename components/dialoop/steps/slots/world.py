@@ -1,13 +1,14 @@
 """The `goals` step, and the simulated worlds that later steps build from its output."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from dialoop.core.findings import Findings
-from dialoop.core.protocols import Floats
 from dialoop.core.records import SPLITS, Corpus
+from dialoop.core.settings.method import SimulatorSettings
 from dialoop.pipeline.step import Job
 from dialoop.simulators.slots.environment import SlotEnvironment
 from dialoop.simulators.slots.goals import draw_goals, read_outlines
@@ -16,6 +17,7 @@ from dialoop.tasks.slots.schema import Schema
 from dialoop.tasks.slots.utterances import EMBEDDINGS
 
 VALIDATION_GOALS, _TRAIN_GOALS = 2000, 20_000
+SlotWorld = Callable[[int, int], SlotEnvironment]  # (batch size, seed)
 
 
 def draw(job: Job) -> None:
@@ -36,11 +38,14 @@ def draw(job: Job) -> None:
     np.savez_compressed(job.outputs["goals"] / "goals.npz", allow_pickle=False, **goals)
 
 
-def open_world(
-    job: Job, split: str = "train", embeddings: Floats | None = None
-) -> Callable[[int, int], SlotEnvironment]:
-    db = Ontology(Schema.read(job.input("schema"))).db
-    table = np.load(job.input("embeddings") / EMBEDDINGS) if embeddings is None else embeddings
-    with np.load(job.input("goals") / "goals.npz") as stored:
+def open_world(job: Job, split: str = "train", embeddings: Path | None = None) -> SlotWorld:
+    """`embeddings` is another folder with the table, such as a bundle's assets."""
+    folders = {"schema": job.input("schema"), "goals": job.input("goals")}
+    return world_of({**folders, "embeddings": embeddings or job.input("embeddings")}, job.settings.simulator, split)
+
+
+def world_of(folders: Mapping[str, Path], settings: SimulatorSettings, split: str) -> SlotWorld:
+    db, table = Ontology(Schema.read(folders["schema"])).db, np.load(folders["embeddings"] / EMBEDDINGS)
+    with np.load(folders["goals"] / "goals.npz") as stored:
         goals = stored[split]
-    return lambda size, seed: SlotEnvironment(db, table, goals, job.settings.simulator, size, seed)
+    return lambda size, seed: SlotEnvironment(db, table, goals, settings, size, seed)
