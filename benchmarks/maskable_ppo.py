@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from benchmarks.slots import open_world
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecEnv
 
-from benchmarks.slots import open_world
 from dialoop.core.protocols import Choice
 from dialoop.evaluation.comparison import over_seeds
 from dialoop.learning.ppo import PPO, Critic, PPOSettings

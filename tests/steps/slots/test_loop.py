@@ -12,11 +12,11 @@ import polars as pl
 import pytest
 import torch
 import yaml
+from tests.cli.calling import call
 from transformers import BertConfig, BertModel, BertTokenizer
 
 import dialoop
 from dialoop.tasks.slots.utterances import renderings
-from tests.cli.calling import call
 
 HOW_TO = Path(__file__).parents[3] / "docs/own-domain.md"
 # Runs the command line with every address but this machine's refused, and lists those that were tried.

@@ -1,6 +1,6 @@
 """What a simulated user makes of a reply: what it learns, what annoys it, and what it must set right."""
 
-from dialoop.simulators.slots.user import cared_for, fall_back, revised, stand_by
+from dialoop.simulators.slots.user import cared_for, chance, fall_back, revised, stand_by
 from dialoop.tasks.slots import acts as a
 from dialoop.tasks.slots.database import Database, violated
 from dialoop.tasks.slots.kernel import Record, routine
@@ -8,7 +8,7 @@ from dialoop.tasks.slots.tracker import confirms
 
 # In units of patience: a reply that is of no use costs 1.
 _REDUNDANT_QUESTION, _IDLE_QUESTION, _IDLE_CHECK, _UNASKED, _REFUSAL, _MISTAKE = 0.5, 0.25, 0.25, 0.3, 0.5, 0.5
-_PUSHY_QUESTION = 1.0
+_PUSHY_QUESTION, _IDLE_REMARK, _INVITATION = 1.0, 0.5, 0.1
 UNASKED_COST, ACT_COST, ANNOYANCE_COST = 0.02, 0.002, 0.03  # in reward, where success is worth 1
 
 
@@ -58,10 +58,14 @@ def hear(user: Record, goal: Record, acts: Record, state: Record, db: Database) 
             useful |= domain.offer and not user.offered
             user.offered, user.due = not wrong, user.due | wrong
             user.patience -= _MISTAKE if wrong & user.given else 0
-    user.patience -= _IDLE_CHECK if checked and user.due == due else 0
+    if checked and user.due == due:
+        user.patience -= _IDLE_CHECK
+        if chance(user) < 0.5:  # says yes by saying some of it again
+            user.due |= user.given & -user.given
     user.patience -= _PUSHY_QUESTION * pushed
     if not useful and not checked:
-        user.patience -= 1 if user.nudged or user.asked & ~user.answered else 0.5
+        invited = acts.count == 1 and acts.items[0, 0] == a.REQMORE
+        user.patience -= 1 if user.nudged or user.asked & ~user.answered else _INVITATION if invited else _IDLE_REMARK
     return float(cost + ANNOYANCE_COST * (patience - user.patience))
 
 

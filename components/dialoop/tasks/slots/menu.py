@@ -37,7 +37,7 @@ def legal(state: Record, db: Database, mask: Flags) -> None:
     mask[ASK_REQUIRED] = (domain.required & ~given) != 0
     mask[ASK_DETAILS] = (domain.detail & ~given) != 0
     mask[NARROW] = found and state.matches[d] > 1 and (domain.search & ~given) != 0
-    mask[CONFIRM] = given != 0
+    mask[CONFIRM] = given != 0 and not state.confirmed[d]
     mask[NO_MATCH] = state.matches[d] == 0
     mask[RECOMMEND] = found and domain.key >= 0
     mask[SELECT] = mask[RECOMMEND] and state.matches[d] > 1
