@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from dialoop.core.findings import Findings, Table
-from dialoop.evaluation.offpolicy.estimates import Assessor, Estimate
+from dialoop.evaluation.offpolicy.estimates import Assessment, Assessor
 from dialoop.evaluation.offpolicy.judgement import too_small
 from dialoop.evaluation.offpolicy.sample import Contender, Sample
 
 REPLICATES = 6
-_CONFIDENCE = 0.9
+_CONFIDENCE = 0.95
 
 
 def pick(sample: Sample, players: Mapping[str, Contender], seed: int) -> tuple[str, Findings]:
@@ -22,11 +20,7 @@ def pick(sample: Sample, players: Mapping[str, Contender], seed: int) -> tuple[s
         return first, Findings(notes=[f"The candidate is the {first} policy, with no comparison: {why}."])
     assessor = Assessor(sample, seed)
     assessed = {name: assessor.assess(player) for name, player in players.items()}
-    scores = {}
-    for name, assessment in assessed.items():
-        replicates = np.mean([estimate.replicates for estimate in assessment.estimates[:2]], 0)
-        scores[name] = Estimate(name, float(replicates.mean()), replicates)
-    leads = {name: score.minus(scores[first]).interval(_CONFIDENCE).low for name, score in scores.items()}
+    leads = {name: _lead(found, assessed[first]) for name, found in assessed.items()}
     chosen = max(leads, key=leads.__getitem__)
     table = Table(
         title="Learners on the validation conversations",
@@ -37,3 +31,9 @@ def pick(sample: Sample, players: Mapping[str, Contender], seed: int) -> tuple[s
         ],
     )
     return chosen, Findings(notes=[f"The candidate is the {chosen} policy."], tables=[table])
+
+
+def _lead(one: Assessment, other: Assessment) -> float:
+    """The smaller of the fitted estimators' lower bounds. Importance weights are too noisy for a sample this small."""
+    pairs = zip(one.estimates[:2], other.estimates[:2], strict=True)
+    return min(ahead.minus(behind).interval(_CONFIDENCE).low for ahead, behind in pairs)

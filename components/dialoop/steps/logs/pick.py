@@ -5,6 +5,7 @@ from typing import cast
 from dialoop.core.protocols import Policy
 from dialoop.evaluation.offpolicy.picking import REPLICATES, pick
 from dialoop.evaluation.offpolicy.sample import contender, sample_of
+from dialoop.learning.offline.preparation import training_episodes
 from dialoop.learning.offline.qlearners import task_for
 from dialoop.pipeline.step import Job
 from dialoop.policies.committee import Committee
@@ -14,10 +15,13 @@ from dialoop.tasks.logs.task import LogTask
 from dialoop.text.hardware import reproducible
 
 _PPO_WEIGHT = 0.2  # a policy gradient drives its preferences much further apart than the values behind them
+_AMPLE_TURNS = 50_000  # with fewer, the Q-learners overfit sooner than the customer model, and count for less
 
 
 def run(job: Job) -> None:
-    sample = sample_of(*read_tracked(job), "validation", REPLICATES, job.settings.seed)
+    tracked = read_tracked(job)
+    sample = sample_of(*tracked, "validation", REPLICATES, job.settings.seed)
+    value_weight = min(len(training_episodes(tracked.exchanges, tracked.features)) / _AMPLE_TURNS, 1)
     entries: dict[str, tuple[Network, LogTask]] = {}
     members, weights = [], []
     for learner in job.step.parameters["learners"]:
@@ -26,7 +30,9 @@ def run(job: Job) -> None:
             entries[f"{learner}, seed {shard + 1}" if shard else learner] = network, task
             if task is sample.task:
                 members.append(network)
-                weights.append((_PPO_WEIGHT if learner == "customer_model" else 1) / len(job.inputs[learner]))
+                weights.append(
+                    (_PPO_WEIGHT if learner == "customer_model" else value_weight) / len(job.inputs[learner])
+                )
     if len(members) > 1:
         entries = {"committee": (Committee.of(members, weights), sample.task), **entries}
     with reproducible(job.settings.seed):
