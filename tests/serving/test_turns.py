@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 import redis
-from feast import FeatureStore
 
 from dialoop.serving import desk
 from dialoop.serving.messages import MAX_BODY_BYTES, Answer, Refusal, TurnRequest
@@ -86,6 +85,8 @@ def test_racing_replicas_commit_a_turn_once(start, store):
 
 
 def test_feast_serves_the_state_and_is_refilled_from_the_journal(start, store):
+    from feast import FeatureStore
+
     server = start(*store)
     server.turn("c", 0, text="one")
     server.turn("c", 1, text="three")

@@ -1,4 +1,6 @@
+import os
 import shutil
+import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -81,3 +83,8 @@ def test_the_stock_command_line_applies_and_materializes(tmp_path, monkeypatch, 
         project = Project(tmp_path, Settings(task="logs", name=name, stores={"redis": redis.url}))
         OnlineStates(project).write({("served", 0): state_row(states, b"memory")})
         assert features("served", 0) == states.features.tobytes()
+
+
+def test_feast_leaves_no_metrics_folder_for_child_processes_to_inherit():
+    assert "feast.metrics" in sys.modules
+    assert not [value for value in os.environ.values() if "feast_metrics_" in value]

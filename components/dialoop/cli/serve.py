@@ -23,6 +23,7 @@ def serve(
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("dialoop").setLevel(logging.INFO)
+    logging.getLogger("urllib3").setLevel(logging.ERROR)  # it warns of every retry while MLflow is down
     try:
         server.serve(open_project(folder), host, port, alias)
     except Unavailable as outage:

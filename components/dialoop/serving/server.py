@@ -1,6 +1,7 @@
 """Runs the service on a socket until it is told to stop."""
 
 import gc
+import importlib
 import logging
 import os
 import signal
@@ -21,6 +22,7 @@ def serve(project: Project, host: str, port: int, alias: str | None) -> None:
     token = api_token()
     with _bind(host, port, token) as listener:
         # These take seconds to import, and a wrong address should be refused at once.
+        importlib.import_module("dialoop.stores.features")  # before anything else imports prometheus_client
         import torch
 
         from dialoop.serving.app import create_app
