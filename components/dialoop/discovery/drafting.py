@@ -10,6 +10,7 @@ from dialoop.text.redaction import CONTACTS
 _WORDINGS = 5
 _EXAMPLES = 8
 _LONGEST = 600  # characters of a wording
+_LEAST_PART = 0.4  # of its messages; a smaller sentence is an aside, and does not do what they do
 _SENTENCE = r"(?:[^.!?\x{3002}\x{ff01}\x{ff1f}]|\.[^\s.])+[.!?\x{3002}\x{ff01}\x{ff1f}]*"
 _PLACEHOLDER = r"\[[A-Z]+\]"
 _NAME = r"(?:(?:mr|mrs|ms)\.? )?\[NAME\]"
@@ -54,6 +55,7 @@ def propose_wordings(turns: pl.DataFrame, recurrence: int) -> dict[int, list[str
         )
         # A sentence that other actions have too, such as "Thank you.", is not what this one does.
         .filter(pl.col("customers") >= recurrence, pl.col("customers") > pl.col("customers").sum().over("text") / 2)
+        .filter(pl.col("part") >= _LEAST_PART)
         .with_columns(score=(pl.col("customers") * pl.col("part") ** 3).round(6))
         .filter(pl.col("score") >= pl.col("score").max().over("cluster") / 2)
         .sort("score", "text", descending=[True, False])

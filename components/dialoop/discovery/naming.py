@@ -33,9 +33,9 @@ def name_clusters(
     overall = sum(inside.values(), Counter[str]())
     names: list[str] = []
     for cluster in clusters:
-        telling = {word: times**2 / overall[word] for word, times in inside[cluster].items()}
+        telling = {word: times**0.5 * times / overall[word] for word, times in inside[cluster].items()}
         scores = {
-            phrase: len(holders) ** 0.5 * sum(telling.get(word, 0) for word in set(phrase))
+            phrase: (len(holders) if len(phrase) > 1 else 1) ** 0.25 * sum(telling.get(word, 0) for word in set(phrase))
             for phrase, holders in phrases[cluster].items()
             if len(holders) >= recurrence
         }

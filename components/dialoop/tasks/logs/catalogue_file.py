@@ -188,9 +188,10 @@ def _move(text: str, entry: Entry, stored: Any) -> None:
             stored[key] = CommentedSeq(getattr(entry, key) if not isinstance(stored.get(key), list) else ())
     approved, proposed = stored["approved"], stored["proposed"]
     place = [str(line) for line in proposed].index(text)
-    if comment := proposed.ca.items.get(place):
-        approved.ca.items[len(approved)] = comment
+    comment = proposed.ca.items.get(place)
     approved.append(proposed.pop(place))
+    if comment:
+        approved.ca.items[len(approved) - 1] = comment
 
 
 def _flagged(wordings: Sequence[str]) -> CommentedSeq:
