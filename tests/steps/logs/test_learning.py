@@ -29,7 +29,7 @@ SETTINGS = """
 task: logs
 data: {paths: [chats.csv]}
 mapping: {conversation: conversation_id, speaker: role, text: text, time: timestamp, outcome: converted}
-training: {rounds: 1, turns: 100000}
+training: {rounds: 1, turns: 50000}
 offline: {learners: [customer_model, cql], updates: 100}
 """
 OPENING = "Hi, how much does it cost for house cleaning?"

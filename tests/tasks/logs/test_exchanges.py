@@ -3,11 +3,11 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import polars as pl
 import pytest
-from tests.toy_logs import CLOSING, MENU, PRICE, corpus_of, reading_of, toy_corpus
+from tests.toy_logs import CLOSING, INTENTS, MENU, PRICE, corpus_of, reading_of, toy_corpus
 
 from dialoop.core.records import Corpus
 from dialoop.tasks.logs.episodes import episodes_of
-from dialoop.tasks.logs.exchanges import exchanges_of, usual_opener
+from dialoop.tasks.logs.exchanges import exchanges_of, final_intents, usual_opener
 
 NOON = datetime(2025, 1, 1, 12, tzinfo=UTC)
 # Uses every action in mid-conversation, so that none is taken for a closing line.
@@ -53,6 +53,7 @@ def test_a_planted_closing_line_gets_no_credit_whatever_the_outcomes(conversion)
     exchanges = cut(corpus)
     assert np.flatnonzero(exchanges.closing).tolist() == [CLOSING]
     assert (exchanges.counted == (exchanges.action != CLOSING)).all()
+    assert final_intents(exchanges) == ([] if conversion == "[PHONE]" else [INTENTS.index("done") + 1])
     for outcome in (pl.col("outcome").shuffle(1), pl.lit(None, pl.Float64)):
         other = cut(Corpus(corpus.conversations.with_columns(outcome=outcome), corpus.turns))
         assert (other.counted == exchanges.counted).all()

@@ -11,7 +11,7 @@ from dialoop.core.settings.project import Settings
 from dialoop.learning.offline.behaviour import learn_belief, learn_habits
 from dialoop.tasks.logs.catalogue import Menu
 from dialoop.tasks.logs.episodes import Episodes, episodes_of
-from dialoop.tasks.logs.exchanges import Exchanges, dialogue_of, usual_opener
+from dialoop.tasks.logs.exchanges import Exchanges, dialogue_of, final_intents, usual_opener
 from dialoop.tasks.logs.task import LogTask, Terms, tracker_for
 
 _OUTCOME_CAP = 0.95
@@ -31,6 +31,7 @@ def learn_task(exchanges: Exchanges, menu: Menu, action_phases: Floats, settings
         action_phases=action_phases.tolist(),
         horizon=math.ceil(np.quantile(lengths[lengths > 0], 0.998)) if lengths.any() else 1,
         closing=exchanges.closing.tolist(),
+        final_intents=final_intents(exchanges),
         contact_ends=exchanges.contact_ends,
         opener=usual_opener(exchanges),
         support=_support(exchanges.table.filter(train), len(menu.actions), settings.offline.support),

@@ -77,6 +77,13 @@ def usual_opener(exchanges: Exchanges) -> int | None:
     return int(np.bincount(unprompted).argmax()) if len(unprompted) > 0.9 * first.sum() else None
 
 
+def final_intents(exchanges: Exchanges) -> list[int]:
+    """The intents that the agents nearly always answer with a closing line, even when no contact is given."""
+    rows = (exchanges.table["split"] == "train").to_numpy() & ~exchanges.heard.slots[:, CONTACT_SLOTS].any(1)
+    intent, closed = exchanges.heard.intent[rows], exchanges.closing[exchanges.action[rows]]
+    return np.flatnonzero(np.bincount(intent, closed) > _CLOSING_SHARE * (np.bincount(intent) + 1)).tolist()
+
+
 def dialogue_of(last: Flags) -> Ints:
     return np.cumsum(last, dtype=np.int64) - last
 

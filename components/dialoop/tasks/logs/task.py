@@ -19,7 +19,6 @@ from dialoop.tasks.logs.tracker import Layout, Tracker
 from dialoop.tasks.logs.utterances import CONTACT_SLOTS
 
 HANDOFF = "handoff"
-_SURE_TO_CLOSE = 0.8
 
 
 class Terms(BaseModel, frozen=True):
@@ -31,6 +30,7 @@ class Terms(BaseModel, frozen=True):
     action_phases: list[list[float]]
     horizon: int  # the most replies in an episode, rare ones apart
     closing: list[bool]  # for each action
+    final_intents: list[int]  # those to which the agents nearly always reply with a closing line
     contact_ends: bool
     opener: int | None  # what the agents say before the customer has written, if they nearly always do
     support: float  # 0 lifts the limit
@@ -93,8 +93,8 @@ class LogTask:
         return Observation(state, _or_handoff(mask[:, :-1]))
 
     def wrapping_up(self, state: Floats) -> Flags:
-        """The episode is over: the goal is reached, or the agents would all but surely close."""
-        return self.won(state) | (self.habits(state, going_on=False) @ self.closing > _SURE_TO_CLOSE)
+        """The episode is over: the goal is reached, or the customer has said what the agents take for the end."""
+        return self.won(state) | state[:, self.tracker.layout.intent][:, self.terms.final_intents].any(1)
 
     def limited_to(self, support: float) -> Self:
         return type(self)(self.terms.model_copy(update={"support": support}), self.belief, self.imitation)
