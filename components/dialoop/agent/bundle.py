@@ -136,7 +136,11 @@ def _assemble(folder: Path, family: Family, preview: bool) -> tuple[Policy, "Ski
     from dialoop.policies.network import Network, load_network
     from dialoop.policies.skills import SkillModel
 
-    policy, skills = cast(Policy, load_network(folder / "policy", Network)), load_network(folder / "skills", SkillModel)
+    try:
+        policy = cast(Policy, load_network(folder / "policy", Network))
+        skills = load_network(folder / "skills", SkillModel)
+    except (KeyError, TypeError, RuntimeError) as error:
+        raise InputError(f"The bundle in {folder} is refused: this dialoop cannot build its networks.") from error
     return policy, skills, pkgutil.resolve_name(_AGENTS[family])(folder / "assets", policy, skills, preview)
 
 

@@ -43,6 +43,11 @@ def _pursue(user: Record, goal: Record, domain: Record, acts: Record) -> None:
         prompted &= ~_pick(user, prompted & ~user.given, 1)
     if user.hasty and goal.asks[part] & ~user.asked and chance(user) < 0.3:  # is too keen to ask to listen
         prompted &= user.given
+    if user.stubborn and user.asked & ~user.answered and user.settled and not _kept_back(user, domain, cared):
+        for slot in range(domain.slots):
+            if (user.asked & ~user.answered) >> slot & 1:
+                add(acts, a.REQUEST, d, slot, 0)
+        return
     _give(user, values, d, prompted, acts)
     user.due = 0
     if opening and (user.vague or not cared & domain.search):
@@ -81,6 +86,12 @@ def _pursue(user: Record, goal: Record, domain: Record, acts: Record) -> None:
     if not acts.count and (searching or questions or to_book):
         _insist(user, values, domain, d, to_book and not searching, acts)
         user.nudged = not opening or user.reticent
+
+
+@routine
+def _kept_back(user: Record, domain: Record, cared: int) -> bool:
+    """Whether the bot cannot answer yet, because it lacks the record's key or has misheard something."""
+    return bool(user.due & user.given or (domain.key >= 0 and (cared & ~user.given) >> domain.key & 1))
 
 
 @routine

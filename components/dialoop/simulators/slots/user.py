@@ -18,6 +18,7 @@ USER = np.dtype(
         ("reticent", "?"),  # keeps required slots and details until asked
         ("vague", "?"),  # opens a domain without a constraint
         ("brisk", "?"),  # takes the first answers to its questions, and moves on with constraints unsaid
+        ("stubborn", "?"),  # answers no question while one of its own is open
         ("patience", "f4"),
         # The part in hand. The sets are of slots.
         *((name, "i4") for name in ("given", "asked", "answered", "due")),  # due: asked of the user, or misheard
@@ -51,7 +52,7 @@ def chance(user: Record) -> float:
 def draw_habits(user: Record, patience: float) -> None:
     user.initiative = 1 + int(4 * chance(user))
     user.hasty, user.reticent, user.vague = chance(user) < 0.35, chance(user) < 0.3, chance(user) < 0.2
-    user.brisk = chance(user) < 0.5
+    user.brisk, user.stubborn = chance(user) < 0.5, chance(user) < 0.3
     user.patience = patience * (0.6 + 0.8 * chance(user))
 
 

@@ -33,7 +33,7 @@ def run(job: Job) -> None:
     Replay(
         SPACES,
         list(ACTIONS),
-        turns.select("conversation_id", "turn", "split", "text", action=names),
+        turns.select("conversation_id", "turn", "split", "text", action=names.str.replace(r"_\d+$", "_slot")),
         Trajectories(embed(states.features, states.utterances, table), states.mask, folded.action, reward, last),
         embed(folded.after.tracked, folded.after.keys, table)[:, : SPACES.phase_features],
     ).write(folder)
