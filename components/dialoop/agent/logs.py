@@ -112,7 +112,7 @@ class LogAgent:
         """No outcome tells closing lines apart, so the bot closes as the agents did."""
         closing = allowed & self.task.closing
         weights = (self.task.habits(states, going_on=False) + 1e-6) * np.where(
-            closing.any(1)[:, None], closing, allowed
+            closing.any(1, keepdims=True), closing, allowed
         )
         shares: Floats = weights / weights.sum(1, keepdims=True)
         return shares

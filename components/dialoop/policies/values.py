@@ -25,8 +25,8 @@ class Members(nn.Module):
         """From [batch, inputs], shared by all, or [members, batch, inputs] to [members, batch, outputs]."""
         if inputs.ndim == 3:
             return torch.baddbmm(self.bias, inputs, self.weight.mT)
-        outputs = nn.functional.linear(inputs, self.weight.flatten(0, 1), self.bias.flatten())
-        return outputs.unflatten(1, (len(self.weight), -1)).transpose(0, 1)
+        outputs: Tensor = nn.functional.linear(inputs, self.weight.flatten(0, 1), self.bias.flatten())
+        return outputs.view(len(inputs), len(self.weight), self.bias.shape[2]).transpose(0, 1)
 
 
 class ValuePolicy(Network):

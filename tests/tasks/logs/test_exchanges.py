@@ -65,6 +65,10 @@ def test_a_closing_line_is_found_before_a_farewell():
     assert counted(corpus) == ["ask"]
 
 
+def test_the_only_reply_of_a_conversation_is_no_closing_line():
+    assert counted(corpus_of([["price?", "price"]] * 20)) == ["price"]
+
+
 def test_episodes_leave_out_unknown_outcomes_and_scale_amounts():
     exchanges = cut(corpus_of(ORDINARY, outcome=[-10.0, None, 0.0, 30.0, None]))
     episodes = episodes_of(exchanges, np.zeros((len(exchanges.action), 1), np.float32), "train")

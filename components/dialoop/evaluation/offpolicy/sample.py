@@ -46,7 +46,7 @@ class Sample:
         """Of each logged action: as logged by the server, else as the imitation of the agents has it."""
         estimated = self.habits[np.arange(len(self.episodes)), self.episodes.action]
         known = self.turns["propensity"].fill_null(pl.Series(estimated)).to_numpy()
-        return np.maximum(known, _LEAST_PROPENSITY, dtype=np.float32)
+        return np.asarray(known.clip(min=_LEAST_PROPENSITY), np.float32)
 
     def mean(self, values: Floats, episodes: Ints | slice = slice(None)) -> Floats:
         """Each replicate's mean of a value for each episode, or for each of `episodes`."""

@@ -90,4 +90,4 @@ def _check(rows: int) -> int:
 
 
 def _intents(tracker: Tracker) -> int:
-    return tracker.layout.intent.stop - tracker.layout.intent.start
+    return int(tracker.layout.intent.stop - tracker.layout.intent.start)

@@ -59,7 +59,7 @@ def descend(
     With `held_out`, it is the copy that scored lowest, and the curve is that score; else it is the training loss.
     """
     average, best = copy.deepcopy(network).requires_grad_(False), copy.deepcopy(network)
-    live, averaged = list(network.parameters()), list(average.parameters())
+    live, averaged = tuple(network.parameters()), tuple(average.parameters())
     optimiser = torch.optim.AdamW(live, schedule.rate, weight_decay=schedule.decay, fused=True)
     bf16 = schedule.precision == "bf16" or (schedule.precision == "auto" and has_bf16(torch.device("cpu")))
     copies = nn.ModuleList([network, average, best])

@@ -48,6 +48,11 @@ def learn_task(exchanges: Exchanges, menu: Menu, action_phases: Floats, settings
 
 def training_episodes(exchanges: Exchanges, features: Floats) -> Episodes:
     episodes = episodes_of(exchanges, features, "train", cap=_OUTCOME_CAP)
+    if not len(episodes) and exchanges.table.filter(split="train")["outcome"].is_not_null().any():
+        raise InputError(
+            "Every agent turn is a closing line, or comes after the conversion or a takeover, so none can take credit "
+            "for an outcome. Check the 'closing' marks in catalogue.yaml, and mapping.outcome_time."
+        )
     if not len(episodes):
         raise InputError(
             "No training conversation has a known outcome, so there is nothing to improve. Name the outcome's column "

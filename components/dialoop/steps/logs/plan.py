@@ -18,7 +18,8 @@ def plan(settings: Settings) -> list[Step]:
     graph, first_skills, *training = rounds(
         settings, world="dialoop.steps.logs.customers:world", world_inputs={"task": "task", "customers": "customers"}
     )
-    skills, policies = round_name("skills", last), {}
+    skills = round_name("skills", last)
+    policies: dict[str, str] = {}
     steps = [
         *intake_steps(settings),
         Step(

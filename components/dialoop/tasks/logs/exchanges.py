@@ -13,7 +13,7 @@ from dialoop.core.records import Corpus
 from dialoop.tasks.logs.catalogue import Menu
 from dialoop.tasks.logs.codebook import Reading
 from dialoop.tasks.logs.task import HANDOFF
-from dialoop.tasks.logs.utterances import CONTACT_SLOTS, SILENCE, Utterances
+from dialoop.tasks.logs.utterances import SILENCE, Utterances
 
 _CLOSING_SHARE = 0.85  # an action that is the agent's last word this often is a closing line
 _CLOSING_DEPTH = 2  # a farewell may follow a closing line
@@ -61,7 +61,7 @@ def exchanges_of(corpus: Corpus, reading: Reading, menu: Menu) -> Exchanges:
     last = table["conversation_id"].is_last_distinct().to_numpy()
     train = (table["split"] == "train").to_numpy()
 
-    contact_given = _from_then_on(heard.slots[:, CONTACT_SLOTS].any(1), last)
+    contact_given = _from_then_on(heard.gives_contact, last)
     tails = np.bincount(dialogue_of(last)[contact_given & train])
     contact_ends = not tails.any() or bool(np.median(tails[tails > 0]) <= _TURNS_AFTER_CONTACT)
     over = (table["taken_over"] | table["converted"].fill_null(False)).to_numpy() | (contact_given & contact_ends)
@@ -79,7 +79,7 @@ def usual_opener(exchanges: Exchanges) -> int | None:
 
 def final_intents(exchanges: Exchanges) -> list[int]:
     """The intents that the agents nearly always answer with a closing line, even when no contact is given."""
-    rows = (exchanges.table["split"] == "train").to_numpy() & ~exchanges.heard.slots[:, CONTACT_SLOTS].any(1)
+    rows = (exchanges.table["split"] == "train").to_numpy() & ~exchanges.heard.gives_contact
     intent, closed = exchanges.heard.intent[rows], exchanges.closing[exchanges.action[rows]]
     return np.flatnonzero(np.bincount(intent, closed) > _CLOSING_SHARE * (np.bincount(intent) + 1)).tolist()
 
@@ -93,7 +93,7 @@ def _closing_lines(menu: Menu, action: Ints, last: Flags) -> Flags:
     may_close = np.array([not entry.contact_request for entry in menu.actions])
     uses = np.bincount(action, minlength=len(closing))
     for _ in range(_CLOSING_DEPTH):
-        final = last | np.roll(closing[action] & last, -1)
+        final = (last | np.roll(closing[action] & last, -1)) & ~np.roll(last, 1)  # a first reply wraps nothing up
         closing = closing | (may_close & (np.bincount(action, final, len(closing)) > _CLOSING_SHARE * uses))
     return closing
 

@@ -1,7 +1,7 @@
 """Customers' messages as the tracker takes them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -36,5 +36,9 @@ class Utterances(NamedTuple):
             reading.novel & spoke,
         )
 
-    def take(self, rows: Ints | Flags) -> Self:
-        return self._make(field[rows] for field in self)
+    @property
+    def gives_contact(self) -> Flags:
+        return np.asarray(self.slots[:, CONTACT_SLOTS].any(1))
+
+    def take(self, rows: Ints | Flags) -> "Utterances":
+        return Utterances(self.intent[rows], self.phase[rows], self.content[rows], self.slots[rows], self.novel[rows])
