@@ -33,7 +33,7 @@ def state_row(state: DialogueState, memory: bytes) -> Row:
 
 
 def feast_config(project: Project) -> RepoConfig:
-    """The project's Feast configuration. The Redis address is not part of it: the client is handed over ready."""
+    """For the online store alone, so that a server needs no DuckDB. The Redis client is handed over ready."""
     folder, settings = embedded_folder(project), project.settings
     online: dict[str, Any] = {"type": "sqlite", "path": str(folder / "features.db")}
     if settings.stores.redis:
@@ -43,7 +43,6 @@ def feast_config(project: Project) -> RepoConfig:
         project=settings.name.replace("-", "_"),
         provider="local",
         registry=str(folder / "feast-registry.db"),
-        offline_store={"type": "duckdb"},
         online_store=online,
         entity_key_serialization_version=_KEY_VERSION,
     )
