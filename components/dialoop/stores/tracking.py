@@ -2,6 +2,7 @@
 
 import logging
 import os
+import platform
 import re
 import shutil
 import sqlite3
@@ -29,7 +30,7 @@ os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
 os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
 logging.getLogger("mlflow").setLevel(logging.WARNING)
 
-_FLAVORS = {"python_function": {"loader_module": "dialoop.serving.pyfunc", "data": "bundle"}}
+_PYFUNC = {"loader_module": "dialoop.serving.pyfunc", "data": "bundle", "python_version": platform.python_version()}
 
 
 @contextmanager
@@ -106,7 +107,8 @@ class Tracking:
         with tempfile.TemporaryDirectory() as scratch:
             staged = Path(scratch) if self._remote else embedded_files(self._folder, run_id)
             shutil.copytree(bundle, staged / BUNDLE, copy_function=shutil.copyfile)
-            (staged / "model/MLmodel").write_text(yaml.safe_dump({"flavors": _FLAVORS, "run_id": run_id}), "utf-8")
+            description = {"flavors": {"python_function": _PYFUNC}, "run_id": run_id}
+            (staged / "model/MLmodel").write_text(yaml.safe_dump(description), encoding="utf-8")
             for file in files:
                 shutil.copyfile(file, staged / file.name)
             if self._remote:
