@@ -54,7 +54,8 @@ def measure(options, world, size, seed):
     (_, before), (_, encoding), (result, after) = (timed(project, until) for until in ("validate", "encode", None))
     agent = load_bundle(ArtifactStore(project).latest("candidate")[0], preview=True).agent
     chats = converse(world, agent_bot(agent), CUSTOMERS, 10_000 + seed, options.varied)
-    early = (understand(chats.messages.filter(role="agent")["text"]) == Move.closing).sum()
+    said = chats.messages.filter(role="agent")["text"]
+    early = (understand(said.filter(said != agent.catalogue.handoff)) == Move.closing).sum()
     print(
         f"  seed {seed}: {result['learner']} truly converts {chats.rate:.3f}; {result['verdict']}, estimated",
         "{value:.3f} ({low:.3f} to {high:.3f});".format_map(result["candidate"]),

@@ -3,7 +3,9 @@ import polars as pl
 import pytest
 from tests.toy_logs import BEST, BEST_REPLIES, CHAT, UNIFORM, WORST, WORST_REPLIES, Scripted, Toy, toy_corpus
 
+from dialoop.core.verdict import Interval
 from dialoop.evaluation.offpolicy import fitted_q
+from dialoop.evaluation.offpolicy.estimates import Estimate
 from dialoop.evaluation.offpolicy.judgement import judge
 from dialoop.evaluation.offpolicy.picking import pick
 from dialoop.evaluation.offpolicy.sample import contender, outsider
@@ -47,6 +49,12 @@ def test_the_findings_show_segments_differences_and_the_assumption(judged):
     assert "assumes" in findings.notes[0]
     turns = {measure.name: measure for measure in verdict.measures}["turns"]
     assert (turns.baseline.value, turns.candidate.value) == pytest.approx((2, 2), abs=0.05)
+
+
+def test_a_known_shortfall_widens_the_bound_on_its_own_side():
+    level, short = (Estimate("", 0.5, np.full(3, 0.5), shortfall=shortfall) for shortfall in (0, 0.1))
+    assert short.interval() == Interval(value=0.5, low=0.5, high=0.6)
+    assert level.minus(short).interval() == Interval(value=0, low=-0.1, high=0)
 
 
 def test_doubly_robust_is_right_however_wrong_the_fitted_values(toy_logs):

@@ -24,16 +24,17 @@ class Estimate:
     value: float
     replicates: Floats
     fault: str | None = None  # why it may not be relied on
+    shortfall: float = 0.0  # by how much unseen data says that it is too low; the interval grows to that side
 
     def minus(self, other: "Estimate") -> "Estimate":
-        return Estimate(
-            self.name, self.value - other.value, self.replicates - other.replicates, self.fault or other.fault
-        )
+        value, replicates = self.value - other.value, self.replicates - other.replicates
+        return Estimate(self.name, value, replicates, self.fault or other.fault, self.shortfall - other.shortfall)
 
     def interval(self, confidence: float = CONFIDENCE) -> Interval:
         """Student's t allows for a spread that is itself estimated from few replicates."""
         margin = float(stats.t.ppf(confidence, len(self.replicates) - 1) * self.replicates.std(ddof=1))
-        return Interval(value=self.value, low=self.value - margin, high=self.value + margin)
+        low, high = sorted((self.value, self.value + self.shortfall))
+        return Interval(value=self.value, low=low - margin, high=high + margin)
 
 
 @dataclass(frozen=True)
@@ -86,25 +87,23 @@ class Assessor:
         elif not 0.5 < (mass := weights[episodes.last].mean()) < 1.5:
             thin = f"its importance weights average {mass:.2f}, not 1"
 
+        # Unseen turns on which the agents did as the policy would show how far the fitted values are off.
+        errors, hopeful, shortfall = fitted_q.residuals(sample, unseen)[0, agrees > 0], None, 0.0
+        if not apart:
+            shortfall = float(errors.mean() * played.turns.mean())
+            if -errors.mean() > 3 * stats.sem(errors) + 0.1 * self._outcomes.mean():
+                hopeful = f"its values are {-errors.mean() * episodes.span:.3f} too high on unseen turns"
+
         # The sample's part of the spread comes from reweighting scores; the refitting's, from each replicate's values.
         scores = fitted_q.doubly_robust(sample, unseen, weights)
         refitted = fitted_q.doubly_robust(sample, fitted, weights).mean(1)
         estimates = (
-            self._estimate(
-                "fitted Q", sample.mean(fitted.chosen[:, episodes.first]), apart or self._misfit(unseen, agrees)
-            ),
+            self._estimate("fitted Q", sample.mean(fitted.chosen[:, episodes.first]), apart or hopeful, shortfall),
             self._estimate("customer model", sample.mean(played.outcome, played.episodes), apart or model_fault),
             self._estimate("doubly robust", sample.mean(scores) + refitted - refitted.mean(), apart or thin),
         )
         return Assessment(estimates, played, overlap, matches, effective)
 
-    def _estimate(self, name: str, means: Floats, fault: str | None) -> Estimate:
+    def _estimate(self, name: str, means: Floats, fault: str | None, shortfall: float = 0.0) -> Estimate:
         replicates = self.sample.overall(means)
-        return Estimate(name, float(replicates.mean()), replicates, fault)
-
-    def _misfit(self, unseen: fitted_q.FittedQ, agrees: Floats) -> str | None:
-        """On unseen turns where the agents did as the policy would, it must be right on average."""
-        errors = fitted_q.residuals(self.sample, unseen)[0, agrees > 0]
-        if abs(errors.mean()) > 3 * stats.sem(errors) + 0.1 * self._outcomes.mean():
-            return f"its values are off by {-errors.mean() * self.sample.episodes.span:+.3f} a turn on unseen turns"
-        return None
+        return Estimate(name, float(replicates.mean()), replicates, fault, shortfall * self.sample.episodes.span)
