@@ -5,29 +5,30 @@ ARG BASE=python:3.11-slim
 FROM ${BASE} AS builder
 RUN python3 -m venv /opt/uv && /opt/uv/bin/pip install --quiet --no-cache-dir uv==0.14.0
 ENV PATH=/opt/uv/bin:${PATH}
-COPY images/install.sh /usr/local/bin/
+COPY images/install.sh /opt/uv/bin/
 WORKDIR /source
 
 FROM builder AS requirements
 COPY pyproject.toml uv.lock ./
 RUN install.sh requirements cpu --only-group airflow-image
 
-FROM builder AS libraries
+# The builder's tools are only mounted, so that the last stage can go on from this one without copying gigabytes.
+FROM ${BASE} AS libraries
 COPY --from=requirements /requirements /requirements
-RUN --mount=type=cache,target=/root/.cache/uv install.sh libraries
+RUN --mount=from=builder,source=/opt/uv,target=/opt/uv --mount=type=cache,target=/root/.cache/uv \
+    PATH=/opt/uv/bin:${PATH} install.sh libraries
 
 FROM builder AS code
 COPY pyproject.toml README.md ./
 COPY components components
 RUN --mount=type=cache,target=/root/.cache/uv install.sh code
 
-FROM ${BASE}
+FROM libraries
 # The user, the home folder, /entrypoint and /clean-logs are those that Airflow's Helm chart expects of an image.
 RUN useradd --uid 50000 --gid 0 --home-dir /opt/airflow --no-create-home airflow \
     && install -d -o airflow -g 0 -m 775 /opt/airflow \
     && ln -s /usr/bin/env /entrypoint
 COPY images/clean-logs.sh /clean-logs
-COPY --from=libraries /opt/venv /opt/venv
 COPY --from=code /code /opt/venv
 COPY dags /opt/airflow/dags
 ENV PATH=/opt/venv/bin:${PATH} AIRFLOW_HOME=/opt/airflow AIRFLOW__CORE__LOAD_EXAMPLES=False PYTHONUNBUFFERED=1 \

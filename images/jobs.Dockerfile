@@ -11,7 +11,7 @@ COPY --from=empty /empty /
 FROM ${BASE} AS builder
 RUN python3 -m venv /opt/uv && /opt/uv/bin/pip install --quiet --no-cache-dir uv==0.14.0
 ENV PATH=/opt/uv/bin:${PATH}
-COPY images/install.sh /usr/local/bin/
+COPY images/install.sh /opt/uv/bin/
 WORKDIR /source
 
 FROM builder AS requirements
@@ -19,27 +19,26 @@ ARG DEVICE=cpu
 COPY pyproject.toml uv.lock ./
 RUN install.sh requirements "${DEVICE}" --no-default-groups --extra postgres
 
-FROM builder AS libraries
+# The builder's tools are only mounted, so that the last stage can go on from this one without copying gigabytes.
+FROM ${BASE} AS libraries
 COPY --from=requirements /requirements /requirements
-RUN --mount=type=cache,target=/root/.cache/uv --mount=from=wheels,target=/wheels install.sh libraries
+RUN --mount=from=builder,source=/opt/uv,target=/opt/uv --mount=type=cache,target=/root/.cache/uv \
+    --mount=from=wheels,target=/wheels PATH=/opt/uv/bin:${PATH} install.sh libraries
 
 FROM builder AS code
 COPY pyproject.toml README.md ./
 COPY components components
 RUN --mount=type=cache,target=/root/.cache/uv install.sh code
 
-# Pods download nothing, so every model that a project's settings name is fetched here.
-FROM libraries AS models
-ARG MODELS=sentence-transformers/all-MiniLM-L6-v2
-COPY images/fetch_models.py ./
-RUN HF_HUB_CACHE=/opt/models HF_HUB_DISABLE_TELEMETRY=1 /opt/venv/bin/python fetch_models.py ${MODELS}
-
-FROM ${BASE}
+FROM libraries
 RUN useradd --uid 10001 --home-dir /tmp --no-create-home dialoop
-COPY --from=libraries /opt/venv /opt/venv
-COPY --from=models /opt/models /opt/models
+# Pods download nothing, so every model that a project's settings name is fetched here.
+ARG MODELS=sentence-transformers/all-MiniLM-L6-v2
+ENV PATH=/opt/venv/bin:${PATH} HF_HUB_CACHE=/opt/models DO_NOT_TRACK=1
+COPY images/fetch_models.py /opt/
+RUN python /opt/fetch_models.py ${MODELS} && chmod -R a+rX /opt/models
 COPY --from=code /code /opt/venv
-ENV PATH=/opt/venv/bin:${PATH} HOME=/tmp PYTHONUNBUFFERED=1 HF_HUB_CACHE=/opt/models HF_HUB_OFFLINE=1 DO_NOT_TRACK=1
+ENV HOME=/tmp PYTHONUNBUFFERED=1 HF_HUB_OFFLINE=1
 USER 10001
 WORKDIR /tmp
 CMD ["dialoop", "--help"]

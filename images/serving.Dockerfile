@@ -11,25 +11,26 @@ COPY --from=empty /empty /
 FROM ${BASE} AS builder
 RUN python3 -m venv /opt/uv && /opt/uv/bin/pip install --quiet --no-cache-dir uv==0.14.0
 ENV PATH=/opt/uv/bin:${PATH}
-COPY images/install.sh /usr/local/bin/
+COPY images/install.sh /opt/uv/bin/
 WORKDIR /source
 
 FROM builder AS requirements
 COPY pyproject.toml uv.lock ./
 RUN install.sh requirements cpu --only-group serving-image
 
-FROM builder AS libraries
+# The builder's tools are only mounted, so that the last stage can go on from this one without copying gigabytes.
+FROM ${BASE} AS libraries
 COPY --from=requirements /requirements /requirements
-RUN --mount=type=cache,target=/root/.cache/uv --mount=from=wheels,target=/wheels install.sh libraries
+RUN --mount=from=builder,source=/opt/uv,target=/opt/uv --mount=type=cache,target=/root/.cache/uv \
+    --mount=from=wheels,target=/wheels PATH=/opt/uv/bin:${PATH} install.sh libraries
 
 FROM builder AS code
 COPY pyproject.toml README.md ./
 COPY components components
 RUN --mount=type=cache,target=/root/.cache/uv install.sh code
 
-FROM ${BASE}
+FROM libraries
 RUN useradd --uid 10001 --home-dir /tmp --no-create-home dialoop
-COPY --from=libraries /opt/venv /opt/venv
 COPY --from=code /code /opt/venv
 # A bundle carries its own encoder, so the server never asks a model hub.
 ENV PATH=/opt/venv/bin:${PATH} HOME=/tmp PYTHONUNBUFFERED=1 HF_HUB_OFFLINE=1 DO_NOT_TRACK=1 OMP_NUM_THREADS=1
