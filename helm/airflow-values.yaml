@@ -38,6 +38,10 @@ config:
 createUserJob:
   enabled: false
 
+# The image has no StatsD client.
+statsd:
+  enabled: false
+
 # As a hook it would wait for the pods, which wait for it.
 migrateDatabaseJob:
   useHelmHooks: false

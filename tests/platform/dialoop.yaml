@@ -7,7 +7,7 @@ discovery:
   nodes: 64
 training:
   rounds: 1
-  turns: 200000
+  turns: 600000 # three checkpoints, so that a pod can be killed between two
   seeds: 2
 evaluation:
   dialogues: 500

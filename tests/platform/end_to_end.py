@@ -97,13 +97,14 @@ def test_a_scheduled_run_finishes_although_a_pod_is_killed_in_mid_step(cluster, 
     (run,) = until(lambda: airflow.runs(TRAIN, "scheduled"), "the scheduler to start a run")
     until(lambda: airflow.state(run) and running(cluster, "train"), "training to start", minutes=30, every=3)
     console(cluster, "python", "-c", AWAIT_CHECKPOINT)
-    victim = running(cluster, "train")[0]["metadata"]
-    cluster.kubectl("delete", "pod", victim["name"], "--grace-period=0", "--force")
+    victims = {pod["metadata"]["name"]: pod["metadata"]["labels"]["map_index"] for pod in running(cluster, "train")}
+    cluster.kubectl("delete", "pod", *victims, "--grace-period=0", "--force")
     airflow.finish(run)
 
     tasks = airflow.tasks(run)
-    retried = [(task["task_id"], task["map_index"]) for task in tasks if task["try_number"] > 1]
-    assert retried == [("train", int(victim["labels"]["map_index"]))]
+    retried = [task for task in tasks if task["try_number"] > 1]
+    assert {(task["task_id"], str(task["map_index"])) for task in retried} == {("train", n) for n in victims.values()}
+    assert any("resumes from its checkpoint" in airflow.log(run, task) for task in retried)
     assert {task["task_id"] for task in tasks if task["operator"] != "PodCommand"} == {"request_approval"}
     assert not cluster.get("pods", f"--selector=dag_id={TRAIN}")["items"]
     result = airflow.result(run, "finish")

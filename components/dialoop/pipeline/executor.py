@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import pkgutil
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -50,6 +51,8 @@ class Executor:
                 memo=(memo := self.store.root.under(f"memo/{step.name}")),
                 progress=progress,
             )
+            if checkpoints.names():
+                print(f"  {step.name:<16} resumes from its checkpoint", file=sys.stderr)
             try:
                 seconds = _call(job)
                 if self.store.generation() != generation:
