@@ -12,6 +12,7 @@ from tests.services import fresh_name
 
 from dialoop.core.dialogue import DialogueState
 from dialoop.core.settings.project import Project, Settings
+from dialoop.pipeline.blobs import open_blobs
 from dialoop.stores.features import offline
 from dialoop.stores.features.definitions import VECTORS, VIEW
 
@@ -65,10 +66,15 @@ def test_the_stock_command_line_applies_and_materializes(tmp_path, monkeypatch, 
     monkeypatch.setenv("DIALOOP_FEATURES", str(tmp_path / "states"))
     monkeypatch.chdir(repository)
     monkeypatch.syspath_prepend(repository)
+    monkeypatch.delitem(sys.modules, "dialogue", raising=False)  # Feast imports the definitions once
     if on_redis := "redis" in configuration:
         redis = request.getfixturevalue("redis_server")
         monkeypatch.setenv("FEAST_PROJECT", name)
         monkeypatch.setenv("FEAST_REDIS", f"127.0.0.1:{redis.port}")
+        bucket = open_blobs(f"{request.getfixturevalue('s3_bucket')}/states")
+        for file in (tmp_path / "states").iterdir():
+            bucket.upload(file.name, file)
+        monkeypatch.setenv("DIALOOP_FEATURES", bucket.uri)
     for command in ["apply"], ["materialize", "1970-01-01T00:00:00", "2100-01-01T00:00:00"]:
         result = CliRunner().invoke(cli, ["--feature-store-yaml", configuration, *command], catch_exceptions=False)
         assert result.exit_code == 0, result.output
