@@ -108,7 +108,9 @@ def load_images():
     ctr = [program("ctr"), "--namespace=k8s.io"]
     held = subprocess.check_output([*ctr, "content", "ls", "--quiet"], text=True).split()
     pack = ["tar", "--create", *(f"--exclude={digest.removeprefix('sha256:')}" for digest in held)]
-    with subprocess.Popen([*pack, "oci-layout", "index.json", "blobs"], cwd=TOOLS / "images", stdout=subprocess.PIPE) as archive:
+    with subprocess.Popen(
+        [*pack, "oci-layout", "index.json", "blobs"], cwd=TOOLS / "images", stdout=subprocess.PIPE
+    ) as archive:
         subprocess.run([*ctr, "images", "import", "-"], stdin=archive.stdout, check=True)
 
 

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import boto3
+from boto3.exceptions import RetriesExceededError
+from botocore import exceptions
 from botocore.config import Config
-from botocore.exceptions import ClientError, ConnectTimeoutError, EndpointConnectionError, NoCredentialsError
+from botocore.exceptions import ClientError, NoCredentialsError, PartialCredentialsError
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random_exponential
 
 from dialoop.core.errors import InputError
@@ -16,6 +18,9 @@ from dialoop.pipeline.blobs import checked_name
 _CONFIG = Config(retries={"mode": "standard", "total_max_attempts": 6}, connect_timeout=10, read_timeout=60)
 _MOST_DELETED_AT_ONCE = 1000  # DeleteObjects' limit
 _REFUSALS = {"NoSuchBucket", "AccessDenied", "InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidBucketName"}
+_CUT_SHORT = (exceptions.ResponseStreamingError, exceptions.IncompleteReadError)
+_UNREACHABLE = (exceptions.ConnectionError, exceptions.HTTPClientError, RetriesExceededError, *_CUT_SHORT)
+_PATIENCE: dict[str, Any] = {"stop": stop_after_attempt(6), "wait": wait_random_exponential(0.1), "reraise": True}
 
 
 def _code(error: BaseException) -> str | None:
@@ -44,7 +49,7 @@ class S3Blobs:
     def get(self, name: str) -> bytes | None:
         with self._explained():
             try:
-                return bytes(self._client.get_object(Bucket=self._bucket, Key=self._key(name))["Body"].read())
+                return self._read(name)
             except self._client.exceptions.NoSuchKey:
                 return None
 
@@ -53,12 +58,7 @@ class S3Blobs:
             self._client.put_object(Bucket=self._bucket, Key=self._key(name), Body=content)
 
     # S3 answers 409 while a rival's conditional write is in flight, and boto3 does not retry that.
-    @retry(
-        retry=retry_if_exception(lambda error: _code(error) == "ConditionalRequestConflict"),
-        stop=stop_after_attempt(6),
-        wait=wait_random_exponential(0.1),
-        reraise=True,
-    )
+    @retry(retry=retry_if_exception(lambda error: _code(error) == "ConditionalRequestConflict"), **_PATIENCE)
     def put_if_absent(self, name: str, content: bytes) -> bool:
         with self._explained():
             try:
@@ -102,6 +102,11 @@ class S3Blobs:
         with self._explained():
             self._client.download_file(self._bucket, self._key(name), str(file))
 
+    # boto3's retries end once the headers have come. A bare 404 has lost the body that says what is absent.
+    @retry(retry=retry_if_exception(lambda error: isinstance(error, _CUT_SHORT) or _code(error) == "404"), **_PATIENCE)
+    def _read(self, name: str) -> bytes:
+        return bytes(self._client.get_object(Bucket=self._bucket, Key=self._key(name))["Body"].read())
+
     def _listing(self, start: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
         with self._explained():
             pages = self._client.get_paginator("list_objects_v2")
@@ -117,15 +122,18 @@ class S3Blobs:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except NoCredentialsError:
+        except (NoCredentialsError, PartialCredentialsError):
             raise InputError(
                 f"{self.uri} needs credentials. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
             ) from None
-        except (EndpointConnectionError, ConnectTimeoutError):
-            raise ConnectionError(
-                f"{self._client.meta.endpoint_url}, which holds {self.uri}, does not answer"
-            ) from None
+        except _UNREACHABLE as error:
+            raise self._outage(error) from None
         except ClientError as error:
             if _code(error) in _REFUSALS:
                 raise InputError(f"{self.uri} cannot be used; check the bucket and the credentials. {error}") from None
+            if error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500:
+                raise self._outage(error) from None
             raise
+
+    def _outage(self, error: Exception) -> ConnectionError:
+        return ConnectionError(f"{self._client.meta.endpoint_url}, which holds {self.uri}, is not available ({error})")
