@@ -49,8 +49,9 @@ def grow(
         centres = np.concatenate([graph.centres, _quantise(strange, most_nodes // 4, rng)])
     node, distance = pairwise_distances_argmin_min(states, centres)
     size, moves = len(centres), np.flatnonzero(~last)
-    visits, depth = np.bincount(node, weight, size), np.bincount(node, weight * _depth(last), size)
-    weights = np.bincount(node[moves] * size + node[moves + 1], weight[moves], size * size).reshape(size, size)
+    visits, depth = (np.bincount(node, each, size).astype(float) for each in (weight, weight * _depth(last)))
+    weights = np.zeros((size, size))
+    np.add.at(weights, (node[moves], node[moves + 1]), weight[moves])
     if graph is not None:
         old = len(graph.centres)
         visits[:old] += _FADE * graph.visits

@@ -18,6 +18,7 @@ class Result(BaseModel, frozen=True):
     """One run. Its curve ends at its final success."""
 
     rate: float
+    batch: int
     curve: Curve
     turns: float
     acts: float
@@ -29,7 +30,8 @@ class Result(BaseModel, frozen=True):
         return float(np.trapezoid(success, turns))
 
     def success_at(self, turns: float) -> float:
-        return float(np.interp(turns, *zip(*self.curve, strict=True)))
+        played, success = zip(*self.curve, strict=True)
+        return float(np.interp(turns, played, success))
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -49,6 +51,7 @@ class Row(BaseModel, frozen=True):
     reached_90: int  # how many runs do
     early_success: Interval | None  # at `Comparison.early_budget`
     rate: float
+    batch: int
     curve: Curve
 
 
@@ -98,6 +101,7 @@ def compare(results: Mapping[str, Sequence[Result]]) -> Comparison:
             reached_90=sum(turns is not None for turns in crossings),
             early_success=None if early is None else over_seeds([run.success_at(early) for run in runs]),
             rate=runs[0].rate,
+            batch=runs[0].batch,
             curve=curves[name],
         )
     return Comparison(seeds=len(results["rules"]), early_budget=early, algorithms=rows)

@@ -54,7 +54,7 @@ def read_live_test(table: pl.DataFrame, share: float, settings: ExperimentSettin
     looks = np.linspace(0, len(rows), min(_LOOKS, len(rows)) + 1)[1:].round().astype(np.int64)
     outcome = _compare(rows, "return", settings.outcome_range, share, looks, settings.alpha)
 
-    measures, breaches, doubts = [], [], []
+    measures, breaches, doubts = [], list[str](), list[str]()
     for name, column, most, margin in (
         ("replies per user", "turns", MOST_TURNS, settings.max_extra_turns),
         ("hand-off rate", "handoff", 1, settings.max_extra_handoffs),

@@ -13,7 +13,7 @@ from dialoop.policies.network import masked
 from dialoop.policies.values import Members, ValuePolicy
 
 ENVIRONMENTS = 64
-_BATCH, _GAMMA, _TARGET_RATE, _OBJECTIVE = 256, 0.99, 0.05, Objective(bounds=(-1, 1))
+_BATCH, _GAMMA, _OBJECTIVE = 256, 0.99, Objective(bounds=(-1, 1))
 _LOGIT_WORTH = 0.05  # in return, when an imitation's logits are the first guess at the advantages
 
 
@@ -32,9 +32,15 @@ def value_network(start: FlatPolicy, warm: bool) -> ValuePolicy:
 
 
 def train_dqn(
-    network: ValuePolicy, environment: Environment, turns: int, rate: float, epsilon: float, after: Callable[[int], None]
+    network: ValuePolicy,
+    environment: Environment,
+    turns: int,
+    rate: float,
+    lag: int,
+    epsilon: float,
+    after: Callable[[int], None],
 ) -> None:
-    """Each turn is replayed four times, as in PPO. Exploration falls from `epsilon` over the first fifth."""
+    """The target network lags by `lag` turns. Exploration falls from `epsilon` over the first fifth."""
     target, optimiser = copy.deepcopy(network), torch.optim.Adam(network.parameters(), rate, fused=True)
     features, mask = map(torch.from_numpy, environment.reset())
     memory: Batch | None = None
@@ -55,5 +61,5 @@ def train_dqn(
         optimiser.step()
         with torch.no_grad():
             for slow, fast in zip(target.parameters(), network.parameters(), strict=True):
-                slow.lerp_(fast, _TARGET_RATE)
+                slow.lerp_(fast, ENVIRONMENTS / lag)
         after(played)

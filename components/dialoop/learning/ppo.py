@@ -1,6 +1,6 @@
 """Proximal policy optimisation (Schulman et al. 2017) of a flat policy, or of both levels of a hierarchical one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import torch
@@ -15,6 +15,8 @@ from dialoop.policies.hierarchical import HierarchicalPolicy
 from dialoop.policies.network import mlp
 from dialoop.text.hardware import best_device, has_bf16
 
+_SMALL_BUDGET, _CURIOUS_TURNS = 100_000, 40_000
+
 
 @dataclass(frozen=True)
 class PPOSettings:
@@ -27,21 +29,28 @@ class PPOSettings:
     carry: float = 0.8  # GAE's lambda
     clip: float = 0.2
     entropy: float = 0.02  # fades over training, as do the next two
+    barrier: float = 0.0  # on the mean log-probability of the legal actions: unlike entropy, it lets none die out
     subgoal: float = 0.05  # reward for the whole rise in membership of an option's target
-    curiosity: float = 0.012  # reward for a transition twice as surprising as usual
+    curiosity: float = 0.06  # reward for a transition as surprising as usual
+    exploring: float = 0.04  # the share of training over which that fades
     bf16: bool = False
 
     @classmethod
     def of(cls, settings: Settings, turns: int) -> Self:
-        """For a project that trains on `turns` in all. A small budget is spent in smaller batches."""
-        environments = min(max(64 * (turns // 250_000), 64), 256)
-        precision = settings.training.precision
-        return cls(
+        """For a project that trains on `turns` in all. A small budget takes smaller batches and leans on the critic."""
+        environments, precision = min(max(64 * (turns // 250_000), 64), 256), settings.training.precision
+        usual = cls(
             environments=environments,
             minibatch=4 * environments,
             learning_rate=settings.training.learning_rate,
-            curiosity=0.1 * settings.discovery.curiosity,
+            curiosity=0.5 * settings.discovery.curiosity,
+            exploring=min(_CURIOUS_TURNS / turns, 0.5),
             bf16=precision == "bf16" or (precision == "auto" and has_bf16(best_device())),
+        )
+        return (
+            replace(usual, turns=8, minibatch=128, carry=0.3, entropy=0, barrier=0.03)
+            if turns <= _SMALL_BUDGET
+            else usual
         )
 
 
@@ -112,9 +121,10 @@ class PPO:
             novelty = rollout.memory[1:, :, h.NOVELTY]
             usual = (novelty.sum() / (~done).sum().clamp(min=1)).clamp(min=1e-3)
             levels.curiosity.usual_error.mul_(usual).clamp_(min=1e-6)
-            # Both bonuses are centred, or they would pay for keeping the user talking.
-            bonus = settings.subgoal * rise + settings.curiosity * (novelty / usual).clamp(max=5)
-            reward = reward + remaining * (bonus - (bonus * ~done).sum() / (~done).sum().clamp(min=1)) * ~done
+            rise = rise - (rise * ~done).sum() / (~done).sum().clamp(min=1)
+            # Novelty is never negative, so it pays for going on where a failing policy would learn to say goodbye.
+            curious = settings.curiosity * max(1 - (1 - remaining) / settings.exploring, 0)
+            reward = reward + (remaining * settings.subgoal * rise + curious * (novelty / usual).clamp(max=3)) * ~done
         rows["return"] = lambda_returns(reward, done, low[1:], settings.gamma, settings.carry)
         rows["advantage"] = _standardise(rows["return"] - low[:-1])
         return {name: column.flatten(0, 1) for name, column in rows.items()}
@@ -124,6 +134,7 @@ class PPO:
         high, low = self.critic(features, rows.get("option"), self._descriptions)
         logits = levels.action_logits(features, mask, rows["option"]) if levels else self.policy(features, mask)
         loss: Tensor = self._surrogate(logits, rows["action"], rows["log_probability"], rows["advantage"], remaining)
+        loss = loss - self.settings.barrier * remaining * (logits.log_softmax(1) * mask).sum(1) / mask.sum(1)
         loss = loss + 0.5 * (low - rows["return"]).square()
         if levels and first_epoch:  # these are small problems, and one pass over the data is enough for them
             logits = levels.option_logits(features, rows["memberships"])
@@ -139,7 +150,8 @@ class PPO:
         logs = logits.log_softmax(1)
         ratio = (logs.gather(1, taken[:, None]).squeeze(1) - before).exp()
         gain = torch.minimum(ratio * advantage, ratio.clamp(1 - self.settings.clip, 1 + self.settings.clip) * advantage)
-        return -gain + self.settings.entropy * remaining * (logits.softmax(1) * logs).sum(1)
+        loss: Tensor = -gain + self.settings.entropy * remaining * (logits.softmax(1) * logs).sum(1)
+        return loss
 
 
 def _standardise(values: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ from dialoop.core.protocols import World
 from dialoop.core.trajectories import Trajectories
 from dialoop.learning.ppo import PPO
 from dialoop.learning.rollout import Collector, Rollout, whole_dialogues
+from dialoop.learning.snapshots import moments, restore_moments
 from dialoop.pipeline.step import Shelf
 from dialoop.text.hardware import reproducible
 
@@ -79,8 +80,7 @@ def _networks(ppo: PPO) -> nn.Module:
 
 def _snapshot(ppo: PPO, explored: list[Trajectories], log: Tensor) -> dict[str, Tensor]:
     tensors = {f"weights/{name}": tensor for name, tensor in _networks(ppo).state_dict().items()}
-    for number, moments in ppo.optimiser.state_dict()["state"].items():
-        tensors |= {f"moments/{number}/{name}": tensor for name, tensor in moments.items()}
+    tensors |= moments(ppo.optimiser)
     tensors |= {f"explored/{name}": torch.from_numpy(x) for name, x in asdict(Trajectories.join(explored)).items()}
     return {name: tensor.cpu().contiguous() for name, tensor in {**tensors, "log": log}.items()}
 
@@ -90,7 +90,5 @@ def _restore(ppo: PPO, tensors: dict[str, Tensor]) -> tuple[list[Trajectories], 
         return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
 
     _networks(ppo).load_state_dict(under("weights/"))
-    numbers = {int(name.split("/")[0]) for name in under("moments/")}
-    moments = {number: under(f"moments/{number}/") for number in numbers}
-    ppo.optimiser.load_state_dict({**ppo.optimiser.state_dict(), "state": moments})
+    restore_moments(ppo.optimiser, tensors)
     return [Trajectories(**{name: tensor.numpy() for name, tensor in under("explored/").items()})], tensors["log"]

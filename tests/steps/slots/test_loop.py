@@ -130,6 +130,7 @@ def test_compare_gives_every_algorithm_a_row_and_imported_skills_a_head_start(fi
     folder, result, _ = first
     names = ["dialoop", "flat-ppo", "dqn", "gochat", "pcca", "transfer-frozen", "random"]
     settings = ["comparison.seeds=2", "comparison.turns=5000", "comparison.rates=[0.003]", "training.rounds=1"]
+    settings += ["comparison.batches=[512]"]
     settings += ["training.warm_start=false", f"training.transfer={result['artifacts']['skills']}"]
     found = run(
         capfd, "compare", folder, *(f"--algorithm={name}" for name in names), *(f"--set={s}" for s in settings)

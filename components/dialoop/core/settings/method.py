@@ -1,8 +1,8 @@
 """Settings of the data, the simulator, skill discovery, training and the simulated A/B test."""
 
-from typing import Literal
+from typing import Annotated, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 from dialoop.core.settings.section import Section
 
@@ -79,7 +79,7 @@ class TrainingSettings(Section):
 
 
 Algorithm = Literal[
-    "dialoop", "no-curiosity", "no-gnn", "flat-ppo", "dqn", "gochat", "pcca",
+    "dialoop", "no-curiosity", "no-gnn", "no-skills", "flat-ppo", "dqn", "gochat", "pcca",
     "transfer", "transfer-frozen", "imitation", "rules", "random",
 ]  # fmt: skip
 
@@ -88,16 +88,17 @@ class ComparisonSettings(Section):
     """`dialoop compare`."""
 
     algorithms: tuple[Algorithm, ...] = Field(
-        ("dialoop", "no-curiosity", "no-gnn", "flat-ppo", "dqn", "gochat", "pcca", "imitation", "rules", "random"),
-        min_length=1,
+        tuple(name for name in get_args(Algorithm) if not name.startswith("transfer")), min_length=1
     )
     """What is compared. The written rules always are, as the yardstick."""
     seeds: int = Field(5, ge=2, le=100)
     """Runs of each algorithm."""
-    turns: int = Field(100_000, ge=5000)
+    turns: int = Field(80_000, ge=5000)
     """Simulated turns that each run may use, exploration included."""
-    rates: tuple[float, ...] = Field((1e-3, 3e-3), min_length=1)
-    """Learning rates. Each learner tries them all on a spare seed and validation goals, and keeps its best."""
+    rates: tuple[PositiveFloat, ...] = Field((1.5e-3, 4e-3), min_length=1)
+    """Learning rates. A learner tries each with each batch, on a spare seed and validation goals, and keeps its best."""
+    batches: tuple[Annotated[int, Field(ge=256)], ...] = Field((512, 2048), min_length=1)
+    """Turns between PPO's updates; for DQN, how many turns its target network lags."""
 
 
 class EvaluationSettings(Section):

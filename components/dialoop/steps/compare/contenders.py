@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import torch
 
 from dialoop.agent.replay import Replay
@@ -42,6 +43,7 @@ class Trial:
     imported: HierarchicalPolicy | None
     seed: int
     rate: float
+    batch: int
     watch: Watch
 
     def run(self, algorithm: Algorithm) -> Policy:
@@ -57,7 +59,8 @@ class Trial:
             case "flat-ppo":
                 return self._ppo(self._start())
             case "gochat":
-                return self._fixed_skills(self._logs, lambda graph: written_memberships(graph.centres))
+                trial = self._changed(curiosity=0.0)
+                return trial._fixed_skills(self._logs, lambda graph: written_memberships(graph.centres))
             case "pcca":
                 return self._pcca()
             case "transfer-frozen":
@@ -68,6 +71,8 @@ class Trial:
                 return self._changed(curiosity=0.0)._rounds(self._start())
             case "no-gnn":
                 return self._changed(gnn=False)._rounds(self._start())
+            case "no-skills":
+                return self._fixed_skills(self._logs, lambda graph: np.ones((len(graph.centres), 1), np.float32))
             case "dialoop":
                 return self._rounds(self._start())
 
@@ -92,16 +97,17 @@ class Trial:
         with reproducible(self.seed):
             explored = whole_dialogues([Collector(self.world(64, self.seed), uniform).collect(length)])
         count, dialogues = self.settings.discovery.skills, Trajectories.join([self._logs, explored])
-        return self._fixed_skills(dialogues, lambda graph: metastable_sets(graph, count), spent=64 * length)
+        trial = self._changed(curiosity=0.0)
+        return trial._fixed_skills(dialogues, lambda graph: metastable_sets(graph, count), spent=64 * length)
 
     def _fixed_skills(
         self, dialogues: Trajectories, memberships: Callable[[DialogueGraph], Floats], spent: int = 0
     ) -> FlatPolicy:
-        trial, model = self._changed(curiosity=0.0), self._forward_model()
-        graph = extend_graph(None, model, dialogues, trial.settings.discovery, self.seed)
+        model = self._forward_model()
+        graph = extend_graph(None, model, dialogues, self.settings.discovery, self.seed)
         with reproducible(self.seed):
             skills = distil(graph, memberships(graph), self._phases(dialogues))
-        return trial._ppo(self._over(skills, model, self._start()), spent)
+        return self._ppo(self._over(skills, model, self._start()), spent)
 
     def _ppo(self, policy: FlatPolicy, spent: int = 0) -> FlatPolicy:
         total = self.settings.comparison.turns
@@ -111,7 +117,9 @@ class Trial:
     def _train(self, policy: FlatPolicy, critic: Critic | None, stretch: Stretch) -> tuple[Critic, Trajectories]:
         with reproducible(self.seed):
             critic = critic or Critic(policy)
-        settings = replace(PPOSettings.of(self.settings, stretch.total), learning_rate=self.rate)
+        settings = PPOSettings.of(self.settings, stretch.total)
+        turns, minibatch = self.batch // settings.environments, max(self.batch // 8, 128)
+        settings = replace(settings, learning_rate=self.rate, turns=turns, minibatch=minibatch)
         ppo = PPO(policy.to(best_device()), critic.to(best_device()), settings)
         self.watch(policy, stretch.start)
         trained = train_round(
@@ -125,7 +133,7 @@ class Trial:
             network, world = value_network(start, warm), self.world(ENVIRONMENTS, self.seed)
             self.watch(network, 0)
             turns, epsilon = self.settings.comparison.turns, 0.1 if warm else 0.5
-            train_dqn(network, world, turns, self.rate, epsilon, lambda played: self.watch(network, played))
+            train_dqn(network, world, turns, self.rate, self.batch, epsilon, lambda played: self.watch(network, played))
         return network
 
     @cached_property

@@ -9,19 +9,20 @@ from dialoop.steps.slots.plan import WORLD, named
 
 UNTRAINED = ("imitation", "rules", "random")
 HARD = ("simulator.domains_per_goal=3", "simulator.misunderstanding=0.15", "simulator.patience=3")
-_READS = ("seed", "simulator", "discovery", "training", "evaluation.dialogues", "comparison.turns", "comparison.rates")
+_READS: tuple[str, ...] = ("seed", "simulator", "discovery", "training", "evaluation.dialogues")
+_READS += ("comparison.turns", "comparison.rates", "comparison.batches")
 
 
 def plan(settings: Settings) -> list[Step]:
     comparison, transfer = settings.comparison, settings.training.transfer
     if not transfer and {"transfer", "transfer-frozen"} & {*comparison.algorithms}:
         raise InputError("The transfer algorithms need training.transfer, the skills of another project.")
-    steps, trials = task_plan(settings), {}
+    steps, trials = task_plan(settings), dict[str, str]()
     for algorithm in dict.fromkeys((*comparison.algorithms, "rules")):
         inputs, parameters, sources = named(*WORLD, "replay"), {"algorithm": algorithm}, (transfer,) if transfer else ()
         tune, trials[algorithm] = f"tune.{algorithm}", f"trial.{algorithm}"
-        if algorithm not in UNTRAINED and len(comparison.rates) > 1:
-            entry, shards = "dialoop.steps.compare.trial:tune", len(comparison.rates)
+        if algorithm not in UNTRAINED and (shards := len(comparison.rates) * len(comparison.batches)) > 1:
+            entry = "dialoop.steps.compare.trial:tune"
             steps.append(Step(tune, entry, _READS, inputs, {"result": tune}, parameters, sources, shards))
             inputs = {**inputs, "tuning": tune}
         entry, outputs = "dialoop.steps.compare.trial:run", {"result": trials[algorithm]}

@@ -25,7 +25,7 @@ def run(job: Job) -> None:
     (folder / "comparison.html").write_text(page, encoding="utf-8")
     (folder / "comparison.json").write_text(comparison.model_dump_json(), encoding="utf-8")
     job.published["report"] = folder / "comparison.html"
-    job.summary |= {"comparison": comparison.model_dump(mode="json"), "tables": [comparison.table().model_dump()]}
+    job.summary.update(comparison=comparison.model_dump(mode="json"), tables=[comparison.table().model_dump()])
 
 
 def record(job: Job) -> None:
@@ -35,4 +35,5 @@ def record(job: Job) -> None:
     for name, row in comparison.algorithms.items():
         means = {key: [(settings.comparison.turns, value.value)] for key, value in row if hasattr(value, "value")}
         tags = {"comparison": job.digests["comparison"], "algorithm": name}
-        registry.log(f"compare-{name}", Record({**shared, "rate": row.rate}, {**means, "success": row.curve}, tags))
+        parameters = {**shared, "rate": row.rate, "batch": row.batch}
+        registry.log(f"compare-{name}", Record(parameters, {**means, "success": row.curve}, tags))

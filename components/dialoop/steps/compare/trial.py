@@ -1,5 +1,7 @@
 """The `tune` and `trial` steps: one run of one algorithm, scored as it learns."""
 
+from itertools import product
+
 import numpy as np
 from scipy.stats import entropy
 
@@ -14,21 +16,25 @@ from dialoop.steps.slots.world import open_world
 from dialoop.steps.transfer import imported_skills
 
 _CURVE_DIALOGUES = 500
-_CHECKS = (0, 1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 25, 30, 36, 43, 50, 60, 70, 80, 90)  # in percent of the budget
+_CHECKS = (0, 2, 4, 7, 10, 13, 16, 20, 25, 30, 36, 43, 50, 60, 70, 85)  # in percent of the budget
 
 
 def tune(job: Job) -> None:
     spare = job.settings.seed * 128 + 127
-    _attempt(job, "validation", spare, job.settings.comparison.rates[job.shard]).write(job.outputs["result"])
+    _attempt(job, "validation", spare, *_choices(job)[job.shard]).write(job.outputs["result"])
 
 
 def run(job: Job) -> None:
     tried = [Result.read(folder) for folder in job.inputs.get("tuning", ())]
-    rate = max(tried, key=Result.area).rate if tried else job.settings.comparison.rates[0]
-    _attempt(job, "test", job.settings.seed * 128 + job.shard, rate).write(job.outputs["result"])
+    best = max(range(len(tried)), key=lambda number: tried[number].area(), default=0)
+    _attempt(job, "test", job.settings.seed * 128 + job.shard, *_choices(job)[best]).write(job.outputs["result"])
 
 
-def _attempt(job: Job, split: str, seed: int, rate: float) -> Result:
+def _choices(job: Job) -> list[tuple[float, int]]:
+    return list(product(job.settings.comparison.rates, job.settings.comparison.batches))
+
+
+def _attempt(job: Job, split: str, seed: int, rate: float, batch: int) -> Result:
     """The score is that of the last policy, never of the best point on the curve."""
     settings, judge, budget = job.settings, open_world(job, split), job.settings.comparison.turns
     due, curve = [budget * percent // 100 for percent in _CHECKS], list[tuple[int, float]]()
@@ -39,7 +45,8 @@ def _attempt(job: Job, split: str, seed: int, rate: float) -> Result:
             curve.append((turns, float(play(judge(_CURVE_DIALOGUES, seed), policy)[0]["success"].mean())))
             job.progress(turns, budget)
 
-    trial = Trial(settings, Replay.read(job.input("replay")), open_world(job), imported_skills(job), seed, rate, watch)
+    replay = Replay.read(job.input("replay"))
+    trial = Trial(settings, replay, open_world(job), imported_skills(job), seed, rate, batch, watch)
     policy, count = trial.run(job.step.parameters["algorithm"]), settings.evaluation.dialogues
     outcomes, exchanges = play(judge(count, seed), policy, keep=_CURVE_DIALOGUES)
     spread = None
@@ -51,6 +58,7 @@ def _attempt(job: Job, split: str, seed: int, rate: float) -> Result:
     success = float(outcomes["success"].mean())
     return Result(
         rate=rate,
+        batch=batch,
         curve=[*(curve or [(0, success)]), (budget, success)],
         turns=outcomes["turns"].mean(),
         acts=outcomes["acts"].sum() / outcomes["turns"].sum(),

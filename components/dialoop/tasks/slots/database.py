@@ -29,8 +29,8 @@ DOMAIN = np.dtype(
 class Database(NamedTuple):
     domains: NDArray[Any]  # [domains] of DOMAIN
     cells: NDArray[np.int32]  # [rows of all domains, MAX_SLOTS]
-    # The rows with value v in an exact slot s are index[index[a + v] : index[a + v + 1]], where a = index_at[s].
-    index: NDArray[np.int32]
+    # The rows with value v in an exact slot s are lookup[lookup[a + v] : lookup[a + v + 1]], where a = index_at[s].
+    lookup: NDArray[np.int32]
     meanings: NDArray[np.int32]  # from meanings_at[s], a number for each value; equal texts share it across slots
 
 
@@ -51,7 +51,7 @@ def build_database(
         for number, slot in enumerate(domain.slots.values()):
             entry["meanings_at"][number] = len(meanings)
             meanings += [numbers.setdefault(text.casefold(), len(numbers)) for text in vocabulary[number]]
-            sets = {*slot.roles, "search"} if slot.searchable else {*slot.roles}
+            sets: set[str] = {*slot.roles, "search"} if slot.searchable else {*slot.roles}
             if slot.searchable and slot.in_table:
                 sets.add({"from": "earliest", "until": "latest"}.get(slot.time or "", "exact"))
             for name in sets & {*_SETS}:
@@ -98,7 +98,7 @@ def _failed(domain: Record, cells: NDArray[np.int32], row: int, wanted: NDArray[
 @routine
 def search(db: Database, number: int, wanted: NDArray[np.int32], skip: int) -> tuple[int, int]:
     """How many rows other than `skip` match, and the best: the nearest in time, else the first. -1 if none."""
-    domain, cells, index = db.domains[number], db.cells, db.index
+    domain, cells, index = db.domains[number], db.cells, db.lookup
     start, stop, indexed, timed = np.int64(0), np.int64(domain.rows), False, -1
     for slot in range(domain.slots):
         if wanted[slot] > DONTCARE and domain.exact >> slot & 1:

@@ -146,7 +146,7 @@ def _resolve(state: Record, db: Database, d: int, slot: int, value: int) -> int:
     row = state.focus[source]
     value = db.cells[row, place] if row >= 0 and db.cells[row, place] else state.belief[source, place]
     if value < a.KNOWN or not db.domains[source].vocabulary[place]:
-        return value
+        return int(value)
     meaning = db.meanings[db.domains[source].meanings_at[place] + value - a.KNOWN]
     for number in range(db.domains[d].vocabulary[slot]):
         if db.meanings[db.domains[d].meanings_at[slot] + number] == meaning:
