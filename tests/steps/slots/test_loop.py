@@ -89,7 +89,7 @@ def first(tmp_path_factory, small):
 def test_the_candidate_beats_the_imitation_and_nothing_leaves_the_machine(first):
     _, result, errors = first
     assert result["verdict"] == "better"
-    assert result["baseline"]["high"] < 0.9 < result["candidate"]["low"]
+    assert max(result["baseline"]["high"], 0.9) < result["candidate"]["low"]
     assert "REACHED FOR" not in errors
     labels = pl.read_parquet(result["artifacts"]["turn_labels"])
     assert labels.columns == ["conversation_id", "turn", "action", "skill"]

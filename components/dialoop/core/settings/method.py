@@ -96,7 +96,7 @@ class ComparisonSettings(Section):
     turns: int = Field(80_000, ge=5000)
     """Simulated turns that each run may use, exploration included."""
     rates: tuple[PositiveFloat, ...] = Field((1.5e-3, 4e-3), min_length=1)
-    """Learning rates. A learner tries each with each batch, on a spare seed and validation goals, and keeps its best."""
+    """Learning rates. A learner tries each with each batch on a spare seed and validation goals, and keeps one."""
     batches: tuple[Annotated[int, Field(ge=256)], ...] = Field((512, 2048), min_length=1)
     """Turns between PPO's updates; for DQN, how many turns its target network lags."""
 
