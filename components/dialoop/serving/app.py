@@ -8,12 +8,12 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.staticfiles import StaticFiles
 
 from dialoop.serving import openapi
 from dialoop.serving.endpoint import Handler, guarded, problem, read_body
-from dialoop.serving.messages import OutcomeRequest, TurnRequest, check_conversation_id, check_turn_number
+from dialoop.serving.messages import OutcomeRequest, TurnRequest, check_conversation_id, check_flag, check_turn_number
 from dialoop.serving.notation import read_line, write_line
 from dialoop.serving.service import Service
 from dialoop.serving.ticket import Ask
@@ -36,7 +36,7 @@ def create_app(service: Service, token: str | None) -> FastAPI:
         """Answer a user's message. Repeating the request returns the first reply."""
         conversation_id = check_conversation_id(request.path_params["id"])
         number = check_turn_number(request.path_params["n"], service.settings.max_turns)
-        explain = bool(request.scope["query_string"]) and request.query_params.get("explain") in ("true", "1")
+        explain = bool(request.scope["query_string"]) and check_flag(request.query_params.get("explain", "false"))
         answer = await service.turn(Ask(conversation_id, number, TurnRequest.parse(await read_body(request)), explain))
         return Response(answer.model_dump_json(exclude_none=True), media_type="application/json")
 
@@ -65,7 +65,7 @@ def create_app(service: Service, token: str | None) -> FastAPI:
 
     route("PUT", "/v1/conversations/{id:path}/turns/{n}", turn, **openapi.TURN)
     route("PUT", "/v1/conversations/{id:path}/outcome", outcome, **openapi.OUTCOME)
-    route("GET", "/metrics", metrics, **openapi.METRICS)
+    route("GET", "/metrics", metrics, response_class=PlainTextResponse, **openapi.METRICS)
     route("POST", "/chat/line", chat_line, include_in_schema=False)
 
     @app.get("/healthz")

@@ -112,3 +112,9 @@ def check_turn_number(given: str, max_turns: int) -> int:
     if not (given.isascii() and given.isdigit() and len(given) < 10 and int(given) < max_turns):
         raise Refusal(422, f"A turn's number runs from 0 to {max_turns - 1} (serving.max_turns).")
     return int(given)
+
+
+def check_flag(given: str) -> bool:
+    if given.lower() not in ("true", "1", "false", "0"):
+        raise Refusal(422, "explain is true or false.")
+    return given.lower() in ("true", "1")

@@ -43,4 +43,6 @@ OUTCOME: dict[str, Any] = {
     "responses": {200: {"model": OutcomeRequest}, **problems(401, 404, 410, 413, 422, 503)},
     "openapi_extra": _request(OutcomeRequest, {"value": 1}, _ID),
 }
-METRICS: dict[str, Any] = {"responses": problems(401), "openapi_extra": _SECURITY}
+# FastAPI would give a refusal the route's own media type.
+_REFUSED = {"description": _MEANINGS[401], "content": {"application/json": {"schema": Problem.model_json_schema()}}}
+METRICS: dict[str, Any] = {"responses": {401: _REFUSED}, "openapi_extra": _SECURITY}
