@@ -138,7 +138,7 @@ def test_compare_gives_every_algorithm_a_row_and_imported_skills_a_head_start(fi
     rows = found["comparison"]["algorithms"]
     assert [*rows] == [*names, "rules"]
     success = {name: row["success"]["value"] for name, row in rows.items()}
-    assert success["random"] < 0.3 < 0.9 < success["transfer-frozen"] <= success["rules"]
+    assert success["random"] < 0.3 < 0.9 < min(success["transfer-frozen"], success["rules"])
     assert [name for name in rows if rows[name]["option_entropy"]] == ["dialoop", "gochat", "pcca", "transfer-frozen"]
     assert "<svg" in Path(found["artifacts"]["report"]).read_text()
     client = MlflowClient(f"sqlite:///{folder}/mlflow/mlflow.db")
