@@ -2,11 +2,13 @@
 
 uv run --with sb3-contrib python -m benchmarks.maskable_ppo PROJECT [--turns N] [--seeds N]
 
-PROJECT is a slot-filling project that has been run. Both start cold, with equal networks, batches and schedules.
+PROJECT is a slot-filling project that has been run. Both start cold, with equal networks and schedules, at
+Stable-Baselines3's tuned batch sizes. Neither has the log barrier, which MaskablePPO lacks.
 """
 
 import argparse
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +25,7 @@ from dialoop.policies.flat import FlatPolicy
 from dialoop.simulators.slots.episodes import play
 from dialoop.simulators.slots.gym import DialogueVectorEnv
 from dialoop.tasks.slots.features import SPACES
+from dialoop.text.hardware import best_device, has_bf16
 
 
 class Adapter(VecEnv):
@@ -92,13 +95,18 @@ def ours(world, settings, turns, seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("project", type=Path)
-    parser.add_argument("--turns", type=int, default=100_000)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--turns", type=int, default=400_000)
+    parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
     torch.set_num_threads(1)
-    project, _, world = open_world(options.project)
-    judge, settings = open_world(options.project, "test")[2], PPOSettings.of(project.settings, options.turns)
-    for name, train in (("dialoop", ours), ("MaskablePPO", Peer)):
+    world = open_world(options.project)[2]
+    judge = open_world(options.project, "test")[2]
+    tuned = PPOSettings(environments=256, turns=32, minibatch=2048, epochs=4, learning_rate=3e-3)
+    sides = [("MaskablePPO", Peer, tuned), ("dialoop in fp32", ours, tuned)]
+    if has_bf16(best_device()):
+        sides.append(("dialoop in bf16", ours, replace(tuned, bf16=True)))
+    for name, train, settings in sides:
+        train(world, settings, 8192, 0)  # so that no side pays for imports and compilation
         successes, rates = [], []
         for seed in range(options.seeds):
             began = time.process_time()

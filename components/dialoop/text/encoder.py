@@ -14,7 +14,7 @@ from dialoop.text.hardware import best_device, has_bf16
 from dialoop.text.packed import PackedBert
 
 MAX_TOKENS = 128
-_TOKENS_PER_BATCH = 2048
+_TOKENS_PER_BATCH = {"cpu": 768, "cuda": 16_384}  # a processor is fastest while a batch fits its cache
 
 
 class Encoder:
@@ -49,7 +49,7 @@ class Encoder:
         order = sorted(range(len(tokens)), key=lambda row: -len(tokens[row]))
         done = 0
         while done < len(order):
-            batch = order[done : done + _TOKENS_PER_BATCH // len(tokens[order[done]])]
+            batch = order[done : done + _TOKENS_PER_BATCH[self._device.type] // len(tokens[order[done]])]
             vectors[batch] = self._pool([tokens[row] for row in batch])
             done += len(batch)
             if progress:

@@ -85,11 +85,11 @@ def test_a_later_turn_changes_no_earlier_state(dialogues, ontology):
 
 
 def test_a_logged_reply_is_labelled_with_an_action_that_says_the_same(dialogues, ontology, slot_agent):
-    labels, agent, same, total = iter(fold(as_turns(dialogues), ontology).action), slot_agent(ontology.schema), 0, 0
+    labels, agent = iter(fold(as_turns(dialogues), ontology).action), slot_agent(ontology.schema)
     for dialogue in dialogues:
         memory = None
         for heard, _, action, said in dialogue:
             (weighed,) = agent.consider([memory], [Message(acts=heard)])
-            same, total = same + (agent.say(weighed, next(labels)).acts == said), total + 1
+            expected = [("reqmore", *said[0][1:])] if said[0][0] == "greet" else said  # a greeting asks for more
+            assert agent.say(weighed, next(labels)).acts == expected
             memory = agent.say(weighed, action).memory
-    assert same / total > 0.98  # a greeting counts as asking for more

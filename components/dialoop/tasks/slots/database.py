@@ -98,24 +98,41 @@ def _failed(domain: Record, cells: NDArray[np.int32], row: int, wanted: NDArray[
 @routine
 def search(db: Database, number: int, wanted: NDArray[np.int32], skip: int) -> tuple[int, int]:
     """How many rows other than `skip` match, and the best: the nearest in time, else the first. -1 if none."""
-    domain, cells, index = db.domains[number], db.cells, db.lookup
-    start, stop, indexed, timed = np.int64(0), np.int64(domain.rows), False, -1
+    domain, cells, lookup = db.domains[number], db.cells, db.lookup
+    start, stop, indexed, timed = np.int64(0), np.int64(domain.rows), 0, -1
     for slot in range(domain.slots):
         if wanted[slot] > DONTCARE and domain.exact >> slot & 1:
             at = domain.index_at[slot] + wanted[slot]
-            if index[at + 1] - index[at] <= stop - start:  # scan the rows of the rarest value
-                start, stop, indexed = index[at], index[at + 1], True
+            if wanted[slot] < KNOWN:
+                return 0, -1
+            if lookup[at + 1] - lookup[at] <= stop - start:  # scan the rows of the rarest value
+                start, stop, indexed = lookup[at], lookup[at + 1], 1 << slot
         elif wanted[slot] >= KNOWN and (domain.earliest | domain.latest) >> slot & 1:
             timed = slot
-    if not indexed and timed < 0 and skip < 0:
-        return domain.rows, domain.first_row
+    left = _constraining(domain, wanted) & ~indexed
+    if not left and skip < 0:
+        return stop - start, -1 if start == stop else lookup[start] if indexed else domain.first_row
+    # Most rows fail the first constraint tried, so two are unpacked into plain ranges.
+    first, least, most, left = _unpack(domain, wanted, left)
+    second, lowest, highest, left = _unpack(domain, wanted, left)
     count, best, nearest = 0, -1, 1 << 30
-    constrained = _constraining(domain, wanted)
     for place in range(start, stop):
-        row = index[place] if indexed else domain.first_row + place
-        if row != skip and not _failed(domain, cells, row, wanted, constrained):
+        row = lookup[place] if indexed else domain.first_row + place
+        fits = (least <= cells[row, first] <= most) & (lowest <= cells[row, second] <= highest)
+        if fits and row != skip and not (left and _failed(domain, cells, row, wanted, left)):
             count += 1
             gap = abs(cells[row, timed] - wanted[timed]) if timed >= 0 else 0
             if gap < nearest:
                 best, nearest = row, gap
     return count, best
+
+
+@routine
+def _unpack(domain: Record, wanted: NDArray[np.int32], slots: int) -> tuple[int, int, int, int]:
+    """One of the slots, an exact one if there is any; the least and most that it allows; and the other slots."""
+    preferred = slots & domain.exact or slots
+    for slot in range(domain.slots):
+        if preferred >> slot & 1:
+            least = KNOWN if domain.latest >> slot & 1 else wanted[slot]
+            return slot, least, 1 << 30 if domain.earliest >> slot & 1 else wanted[slot], slots ^ 1 << slot
+    return 0, -1 << 30, 1 << 30, 0
