@@ -94,7 +94,7 @@ def test_a_newer_format_is_refused_by_name(project):
 
 
 def test_records_of_format_1_still_open():
-    samples = FolderBlobs(Path(__file__).with_name("format-1"))
+    samples = FolderBlobs(Path(__file__).parents[1] / "formats/1/store")
     manifest = Manifest.read(samples, "manifest.json")
     assert manifest.outputs["verdict"].place == "artifacts/verdict/3bc402fbcad17bed6d002c1574ece3c8"
     assert Latest.read(samples, "latest.json").shards == [manifest.outputs["verdict"]]

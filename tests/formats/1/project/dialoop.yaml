@@ -1,0 +1,2 @@
+task: logs
+name: sample
