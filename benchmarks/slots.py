@@ -14,6 +14,7 @@ import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -21,27 +22,34 @@ SHARED = Path(os.environ.get("DIALOOP_SHARED", "../shared")).resolve()
 DIALOOP = Path(sys.executable).with_name("dialoop")
 
 
-def timed(name, *arguments):
-    """With no compiled kernels at hand, as on a first run."""
-    with tempfile.TemporaryDirectory() as cache:
-        began = time.perf_counter()
-        process = subprocess.Popen([DIALOOP, *arguments], env=os.environ | {"NUMBA_CACHE_DIR": cache})
+def timed(name, *command):
+    """What a dialoop command prints is shown only if it fails."""
+    with tempfile.TemporaryFile("w+") as output:
+        began, kept = time.perf_counter(), output if command[0] == DIALOOP else None
+        process = subprocess.Popen([*map(str, command)], stdout=kept, stderr=output)
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{name} failed")
-    wall, cpu = time.perf_counter() - began, usage.ru_utime + usage.ru_stime
-    print(f"{name}: {wall:.0f} s, {cpu:.0f} CPU-s, {usage.ru_maxrss / 1e6:.2f} GB at most", flush=True)
+        wall, cpu = time.perf_counter() - began, usage.ru_utime + usage.ru_stime
+        if status:
+            output.seek(0)
+            sys.exit(f"{name} failed:\n{output.read()}")
+    print(f"{name}: {wall:.2f} s, {cpu:.2f} CPU-s, {usage.ru_maxrss / 1e6:.2f} GB at most", flush=True)
+
+
+def first_run(name, *arguments):
+    """With no compiled kernels at hand."""
+    with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
+        timed(name, DIALOOP, *arguments)
 
 
 def demo(folder):
-    timed("demo", "demo", folder / "demo")
+    first_run("demo", "demo", folder / "demo")
 
 
 def multiwoz(folder):
     data = ["--data", SHARED / "data/multiwoz22", "--data", SHARED / "data/multiwoz21/val.json.zip"]
     command = [DIALOOP, "init", folder / "multiwoz", "--task", "multiwoz", *data]
     subprocess.run([*command, "--database", SHARED / "convlab/data/db"], check=True)
-    timed("multiwoz", "run", folder / "multiwoz")
+    first_run("multiwoz", "run", folder / "multiwoz")
 
 
 def open_world(root, split="train"):

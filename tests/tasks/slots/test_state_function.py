@@ -85,9 +85,9 @@ def test_a_later_turn_changes_no_earlier_state(dialogues, ontology):
 
 
 def gist(acts):
-    """The tracker does not tell these intents apart, and passes over the number of choices."""
-    alike = {"greet": "reqmore", "recommend": "inform"}
-    return {(alike.get(intent, intent), *rest) for intent, *rest in acts if rest[1] != "choice"}
+    """Labels do not tell these intents apart, and pass over values and the number of choices."""
+    alike = {"greet": "reqmore", "recommend": "inform", "select": "inform"}
+    return {(alike.get(intent, intent), domain, slot) for intent, domain, slot, _ in acts if slot != "choice"}
 
 
 def test_a_logged_reply_is_labelled_with_an_action_that_says_the_same(dialogues, ontology, slot_agent):
