@@ -102,4 +102,32 @@ def test_an_undecided_test_can_end(live, command, options):
 
 
 def test_with_no_test_it_says_so(releases, command):
-    assert review(command, releases)["experiment"] is None
+    result = review(command, releases)
+    assert [result[key] for key in ("run_id", "experiment", "model_version", "baseline", "candidate")] == [None] * 5
+
+
+@pytest.mark.parametrize("share", [0, 0.9])
+def test_harm_counts_though_another_share_has_ended_its_test(live, command, share):
+    live.with_settings(f"experiment.share={share}").registry.deployment()
+    serve(live, (0.7, 0.2))
+    assert "has been withdrawn" in review(command, live)["outcome"]
+    standing = live.registry.standing()
+    assert (standing.challenger, standing.experiment, standing.alert) == (None, None, None)
+    assert "lost its live test" in command("approve", live.project.root, "--version", 2)[1]
+
+    assert command("trial", live.project.root, "--share", 0.1)[0] == 0
+    assert review(command, live)["running"]
+
+
+def test_harm_that_shows_after_an_approval_asks_for_a_rollback(live, command):
+    assert command("approve", live.project.root)[0] == 0
+    serve(live, (0.7, 0.2))
+    assert "dialoop rollback" in review(command, live)["outcome"]
+    assert live.aliases()["champion"] == "2"
+
+
+def test_it_says_when_amounts_were_clipped(live, command):
+    Visitors(live.project).talk("a", ago(days=3), experiment="test-1")
+    assert "clipped" not in command("experiment", live.project.root, "--set", "experiment.outcome_range=[1, 5]")[1]
+    Visitors(live.project).end("a", 250, ago(days=3))
+    assert "1 outcomes were clipped" in command("experiment", live.project.root)[1]

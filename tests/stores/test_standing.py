@@ -78,6 +78,16 @@ class AnyHistory(RuleBasedStateMachine):
         if result != "won" and self.standing.experiment:
             assert self.standing.experiment.challenger != test.challenger
 
+    @precondition(lambda self: self.standing.ended)
+    @rule(data=st.data())
+    def find_harm_late(self, data):
+        before = self.standing
+        test = data.draw(st.sampled_from([test for test in before.experiments if test.id in before.ended]))
+        self.record(decisions.conclude, experiment=test, result="lost", **BY)
+        assert self.standing.champion == before.champion
+        if before.experiment and before.experiment.challenger != test.challenger:
+            assert self.standing.experiment == before.experiment
+
     @invariant()
     def traffic_goes_only_to_a_challenger_with_evidence(self):
         if test := self.standing.experiment:

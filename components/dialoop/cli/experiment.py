@@ -28,6 +28,6 @@ def experiment(
             interval = "{value:.3f}  ({low:.3f} to {high:.3f})".format_map(result[key])
             counts = "{users:,} users, {settled:,} settled, {successes:,} successes".format_map(result["arms"][arm])
             print(f"  {arm:<10} {interval}  {result['metric']}; {counts}")
-    print(*(result[key] for key in ("reason", "outcome", "drift") if key in result), sep="\n")
+    print(*filter(None, (result["reason"], result.get("outcome"), *result["notes"], result["drift"])), sep="\n")
     for title, path in result["artifacts"].items():
         print(f"  {title}: {path}")

@@ -45,7 +45,7 @@ def outcome_table(
             conversation=pl.col("conversation_id").first(),
             assigned_at=pl.col("started_at").first(),
             success=best > 0,
-            clipped=~best.is_between(least, most),
+            clipped=~pl.col("outcome").max().is_between(least, most).fill_null(True),
             known=pl.col("outcome").is_not_null().all() | (pl.col("deadline").first() <= now),
         )
         .with_columns(settled=(~pl.col("known")).cum_sum().over("experiment") == 0)

@@ -37,17 +37,17 @@ def review(project: Project, *, stop: bool = False) -> dict[str, Any]:
     drift = _drift(traffic, store)
     if not standing.experiments:
         reason = "No live test has begun. One does when a server runs with a challenger and experiment.share above 0."
-        idle = {"experiment": None, "verdict": "inconclusive", "reason": reason, "awaits_approval": False}
-        return {**idle, "drift": drift.notes[0], "artifacts": {}}
+        unknown = dict.fromkeys(("run_id", "experiment", "model_version", "baseline", "candidate"))
+        idle = {"verdict": "inconclusive", "reason": reason, "awaits_approval": False}
+        return {**unknown, **idle, "notes": [], "drift": drift.notes[0], "artifacts": {}}
 
-    test = standing.experiments[-1]
-    assigned = traffic.conversations.filter(pl.col("experiment") == test.id)
-    table = outcome_table(assigned, traffic.exchanges, settings, now)
-    reading = read_live_test(table, test.share, settings)
+    for test in _open_tests(standing):
+        assigned = traffic.conversations.filter(pl.col("experiment") == test.id)
+        reading = read_live_test(outcome_table(assigned, traffic.exchanges, settings, now), test.share, settings)
+        if decision := _decide(standing, test, reading.verdict, settings, now, stop):
+            result, who, why = decision
+            standing = registry.record(partial(decisions.conclude, experiment=test, result=result, who=who, why=why))
     verdict = reading.verdict
-    if decision := _decide(standing, test, verdict, settings, now, stop):
-        result, who, why = decision
-        standing = registry.record(partial(decisions.conclude, experiment=test, result=result, who=who, why=why))
     if (decided := standing.decided.get(test.id)) and _RULINGS[decided.result or ""] != verdict.verdict:
         reason = f"Decided on {decided.at:%Y-%m-%d}: {decided.why} The figures include what has come in since."
         verdict = verdict.model_copy(update={"verdict": _RULINGS[decided.result or ""], "reason": reason})
@@ -66,6 +66,7 @@ def review(project: Project, *, stop: bool = False) -> dict[str, Any]:
     place = store.root.under("runs/experiments")  # `forget` purges it with the other reports
     place.put(f"{test.id}.html", page.encode())
     return {
+        "run_id": test.id,
         "experiment": test.id,
         "running": standing.experiment == test,
         "share": test.share,
@@ -76,9 +77,17 @@ def review(project: Project, *, stop: bool = False) -> dict[str, Any]:
         "split_broken": reading.split_broken,
         "awaits_approval": won,
         "outcome": outcome,
+        "notes": reading.findings.notes,
         "drift": drift.notes[0],
         "artifacts": {"report": f"{place.uri}/{test.id}.html"},
     }
+
+
+def _open_tests(standing: Standing) -> list[Experiment]:
+    """The latest test, after any that a new share or a person ended, and whose late outcomes may yet show harm."""
+    *earlier, latest = standing.experiments
+    lost = {test for test, entry in standing.decided.items() if entry.result == "lost"}
+    return [*(test for test in earlier if test.champion == standing.champion and test.id not in lost), latest]
 
 
 def _decide(
@@ -103,9 +112,11 @@ def _outcome(standing: Standing, test: Experiment, verdict: Verdict, won: bool) 
     if standing.experiment == test:
         return "The test goes on."
     if standing.champion == test.challenger:
-        return f"Version {test.challenger} is the champion now."
-    if verdict.verdict == "worse":
-        return f"Version {test.challenger} has been withdrawn, and gets no new conversations."
+        advice = " `dialoop rollback` withdraws it." if verdict.verdict == "worse" else ""
+        return f"Version {test.challenger} is the champion now.{advice}"
+    if standing.results.get((test.challenger, test.champion)) == "lost":
+        cause = "" if verdict.verdict == "worse" else " It lost an earlier test."
+        return f"Version {test.challenger} has been withdrawn, and gets no new conversations.{cause}"
     return f"The test ended on {standing.ended[test.id]:%Y-%m-%d at %H:%M} UTC."
 
 

@@ -110,11 +110,18 @@ def traffic(standing: Standing, *, wanted: Traffic, who: str) -> Entry | None:
 
 
 def conclude(standing: Standing, *, experiment: Experiment, result: Result, who: str, why: str) -> Entry | None:
-    """A winner keeps its share until it is approved; any other result withdraws the challenger."""
-    decided = standing.decided.get(experiment.id)
-    if standing.experiment != experiment or (decided and decided.result == result):
+    """A winner keeps its share until it is approved; any other result withdraws the challenger.
+
+    Outcomes come late, so harm counts even after the test has ended, for as long as the champion is the same.
+    """
+    decided, running = standing.decided.get(experiment.id), standing.experiment == experiment
+    if decided and decided.result == result:
+        return None
+    if not running and (result != "lost" or experiment.champion != standing.champion):
         return None
     withdrawn = result != "won" and experiment.challenger != EXTERNAL
+    if not running:
+        withdrawn = standing.aliases.get("challenger") == experiment.challenger
     return Entry(
         event="result",
         who=who,
@@ -123,6 +130,7 @@ def conclude(standing: Standing, *, experiment: Experiment, result: Result, who:
         version=experiment.challenger,
         against=experiment.champion,
         result=result,
+        test=experiment.id,
     )
 
 

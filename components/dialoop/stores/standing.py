@@ -48,6 +48,7 @@ class Entry(BaseModel, frozen=True):
     against: str | None = None  # ... and the champion that it was compared with
     verdict: str | None = None  # gate
     result: Result | None = None
+    test: str | None = None  # result: the experiment's id
     traffic: Traffic | None = None  # traffic, trial
     experiment: Experiment | None = None  # start
 
@@ -156,13 +157,14 @@ class Standing:
             self.verdicts[pair] = entry.verdict
             if entry.verdict in PASSES and entry.against == self.champion and pair[0] not in self.set_aside:
                 self.waiting = entry.version
-        elif entry.result and self.experiment:
+        elif entry.result and entry.test:
             self.results[pair] = entry.result
-            self.decided[self.experiment.id] = entry
+            self.decided[entry.test] = entry
             if entry.result != "won":
                 self.set_aside.add(pair[0])
                 self.trials.pop(pair, None)
-                self.experiment = None
+                if self.experiment and self.experiment.challenger == entry.version:
+                    self.experiment = None
         elif entry.event == "trial" and entry.traffic:
             self.trials[pair] = entry.traffic.share
             self.results.pop(pair, None)
