@@ -52,3 +52,10 @@ def test_too_little_traffic_is_not_judged():
     served = corpus(NEW * 5, "served")
     skills = served.turns.select("conversation_id", skill=pl.lit("a"))
     assert drift_findings(served, skills, corpus(USUAL * 50, "csv")).tables == []
+
+
+def test_messages_without_text_have_no_length_to_drift_in():
+    served = corpus([""] * 200, "served")
+    skills = served.turns.select("conversation_id", skill=pl.lit("a"))
+    (table,) = drift_findings(served, skills, corpus(USUAL * 50, "csv")).tables
+    assert [(row[0], row[3]) for row in table.rows] == [("skill use", "steady")]

@@ -23,7 +23,9 @@ _OCTAVE = pl.lit(2).pow(_WORDS.list.len().clip(1).log(2).floor()).cast(pl.Int64)
 _INPUTS = {
     "words": _WORDS,
     "acts": pl.col("acts").list.eval(pl.element().list.head(3).list.join(" ").str.strip_chars()),
-    "lengths": pl.concat_list(pl.format("{} to {} words", _OCTAVE, 2 * _OCTAVE - 1)),
+    "lengths": pl.concat_list(
+        pl.when(pl.col("text") != "").then(pl.format("{} to {} words", _OCTAVE, 2 * _OCTAVE - 1))
+    ),
 }
 
 
