@@ -82,6 +82,10 @@ def test_times(text, expected):
         TABLE.replace("port,cars", " Port , CARS"),
         "Summer timetable\n\n" + TABLE,
         TABLE.replace("\nMull", "\n\n,,,,\nMull"),
+        TABLE.replace("fare\n", "fare\n,,,,-\n"),
+        TABLE.replace(",7:00", ",2026-03-01 7:00").replace(",12:00", ",12/30/1899 12:00"),
+        TABLE + "Total,,,,189\n",
+        f"```csv\n{TABLE}```\n",
     ],
 )
 def test_a_table_as_people_save_it_gives_the_same_rows(tmp_path, saved):
@@ -96,6 +100,8 @@ def test_a_table_as_people_save_it_gives_the_same_rows(tmp_path, saved):
         (SCHEMA.replace("ferries.csv", "boats.csv"), TABLE, "boats.csv is missing"),
         (SCHEMA.replace("[attribute]", "[detail]"), TABLE, "lists its values"),
         (SCHEMA, TABLE.replace("7:00", "dawn"), "'dawn' is not a time"),
+        (SCHEMA, TABLE.replace("7:00", "2026-03-01"), "'2026-03-01' is not a time"),
+        (SCHEMA + "      port: {roles: [attribute]}", TABLE, "'port' is given twice"),
         (SCHEMA, "", "ferries.csv"),
         ("domains: [", TABLE, "cannot be read"),
     ],
@@ -103,3 +109,14 @@ def test_a_table_as_people_save_it_gives_the_same_rows(tmp_path, saved):
 def test_a_wrong_schema_or_table_is_named(tmp_path, schema, table, message):
     with pytest.raises(InputError, match=message):
         Ontology(load(tmp_path, schema, table))
+
+
+@pytest.mark.parametrize("null", ["null", "~", ""])
+def test_a_null_in_the_schema_is_no_text(tmp_path, null):
+    schema = SCHEMA.replace("[attribute]", f"[attribute], label: {null}, default: {null}")
+    assert load(tmp_path, schema) == load(tmp_path)
+
+
+@pytest.mark.parametrize("fault", ["#DIV/0!", "#N/A", "NaN"])
+def test_a_spreadsheets_error_is_no_value_to_tell_users(tmp_path, fault):
+    assert load(tmp_path, table=TABLE.replace("1.5", fault)) == load(tmp_path, table=TABLE.replace("1.5", ""))
