@@ -94,6 +94,7 @@ def own_bot(listen):
                 await asyncio.sleep(0.05)
         faults = {
             "error": JSONResponse({"text": "sorry"}, 500),
+            "person": {"text": "One moment.", "handoff": True},
             "empty": {"reply": "hi"},
             "huge": {"text": "hi", "padding": "x" * 2_000_000},
             "moved": RedirectResponse(request.url.path),
@@ -130,3 +131,9 @@ def test_a_bot_as_the_challenger_is_explored_like_any_arm(start, own_bot):
         (each["model_version"], each["text"].startswith("My bot"), round(each["propensity"], 3)) for each in replies
     }
     assert seen == {("1", False, 0.6), ("1", False, 0.133), ("external", True, 0.6), ("external", False, 0.133)}
+
+
+def test_your_own_bots_call_for_a_person_is_never_explored_away(start, own_bot):
+    server = start(own_bot[0], "serving.exploration=0.5")
+    replies = [server.turn(f"c{k}", 0, text="person") for k in range(20)]
+    assert {(each["text"], each["handoff"], each["propensity"]) for each in replies} == {("One moment.", True, 1)}

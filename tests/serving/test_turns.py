@@ -161,7 +161,7 @@ def test_bad_requests_are_refused_and_leave_nothing(start, caplog):
         ("c/turns/0", b" " * (MAX_BODY_BYTES + 1), 413),
         ("c/turns/0", iter([b" " * 50_000] * 3), 413),
         *((f"c/turns/{number}", b"{}", 422) for number in ("-1", "x", "5", "1.0", "9" * 5000, "²")),
-        *((f"{name}/turns/0", b"{}", 422) for name in ("x" * 257, "a%00b", "a%0Db", "")),
+        *((f"{name}/turns/0", b"{}", 422) for name in ("x" * 257, "a%00b", "a%0Db", "%BB%E1", "")),
         *(("c/outcome", body, 422) for body in (b"", b'{"value": NaN}', b'{"value": 1e999}', b'{"value": "won"}')),
     ]
     for path, body, status in cases:

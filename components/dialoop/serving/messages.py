@@ -14,7 +14,9 @@ MAX_TEXT = 10_000
 MAX_ACTS = 100
 MAX_CONTEXT_BYTES = 32 * 1024
 MAX_ID = 256
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\ufffd]"
+)  # the last stands for any bytes that are not UTF-8, so ids would merge
 
 _Word = Annotated[str, Field(max_length=500)]
 _Acts = Annotated[list[tuple[_Word, _Word, _Word, _Word]], Field(max_length=MAX_ACTS)]
@@ -104,7 +106,7 @@ class BotReply(BaseModel, frozen=True):
 
 def check_conversation_id(conversation_id: str) -> str:
     if not 0 < len(conversation_id) <= MAX_ID or _CONTROL.search(conversation_id) or conversation_id in (".", ".."):
-        raise Refusal(422, f"A conversation id has 1 to {MAX_ID} characters, and no control characters.")
+        raise Refusal(422, f"A conversation id has 1 to {MAX_ID} characters of UTF-8, and no control characters.")
     return conversation_id
 
 

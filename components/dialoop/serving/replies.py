@@ -30,6 +30,7 @@ def settle(draft: Draft, rate: float, random: Random, now: int) -> Settled:
     if given:
         safe_text = redact(given.text).text  # it may repeat the user's phone number
         proposal, author = Pick(_recognise(draft, safe_text), 1.0), "bot"
+        rate = 0 if given.handoff else rate  # no rule of ours knows why that bot calls for a person
     pick = explore(proposal, weighed.state.mask, weighed.preferences, rate, random)
     reply = agent.say(weighed, pick.action)
     action = None if pick.action == UNKNOWN_ACTION else reply.action
