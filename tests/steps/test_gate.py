@@ -94,3 +94,10 @@ def test_approved_wordings_reach_the_champion(releases, command):
     assert command("approve", logs.project.root)[0] == 0
     assert run_on_logs(logs, "Hello", True, "inconclusive") == {"champion": "4", "challenger": "5", "candidate": "5"}
     assert command("approve", logs.project.root)[0] == 0
+
+
+def test_a_champion_of_another_task_is_refused(releases):
+    before = state(releases)
+    with pytest.raises(InputError, match="a `name` of its own"):
+        run_on_logs(releases, "Hi", True, "better")
+    assert state(releases) == before

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from dialoop.agent.bundle import read_manifest
+from dialoop.core.errors import InputError
 from dialoop.pipeline.step import Job
 from dialoop.stores.registry import Registry
 from dialoop.tasks.logs.catalogue import Catalogue
@@ -13,6 +14,12 @@ def run(job: Job) -> None:
     folder, baseline = job.outputs["champion"], job.input("baseline")
     if job.run.champion is not None:
         Registry(job.project).download(job.run.champion, folder)
+        old, new = read_manifest(folder).family, read_manifest(baseline).family
+        if old != new:
+            raise InputError(
+                f"The champion of '{job.settings.name}' is a {old} model, which no {new} model can be tested against. "
+                "Give this project a `name` of its own in dialoop.yaml."
+            )
         if not _gives_way(folder, baseline):
             return
         shutil.rmtree(folder)
