@@ -134,3 +134,26 @@ def test_tables_on_s3_are_filled_from_redis(tmp_path, s3_bucket, redis_server):
     Archive(project).drain()
     assert read_traffic(project).conversations.is_empty()
     assert outcomes(Archive(project).drain()) == {"a": 1}
+
+
+def test_a_file_managers_litter_is_passed_over(project):
+    Visitors(project).talk("a", ago(days=1))
+    for place in (parts(project), parts(project).under("v1"), ArtifactStore(project).data("erasures")):
+        for name in (".DS_Store", "Thumbs.db"):
+            place.put(name, b"\0")
+    assert outcomes(Archive(project).drain()) == {"a": None}
+
+
+@pytest.mark.parametrize("name", ["serving/journal.db", "serving/features.db", "store/data/erasures/one.json"])
+def test_a_damaged_store_is_named(project, command, name):
+    (project.root / name).parent.mkdir(parents=True)
+    (project.root / name).write_bytes(b"SQLite format 3\0" + b"cut" * 99)
+    code, printed = command("forget", project.root, "--user", "ann")
+    assert (code, f"{name} is damaged" in printed) == (2, True), printed
+
+
+@pytest.mark.parametrize("arguments", [["experiment"], ["run"], ["forget", "--user", "ann"]])
+def test_without_redis_a_command_says_so_in_one_line(tmp_path, command, arguments):
+    new_releases(tmp_path, f"task: ecommerce\nstores: {{redis: 'unix://{tmp_path}/redis.sock'}}")
+    code, printed = command(arguments[0], tmp_path, *arguments[1:])
+    assert (code, "Error: Redis is not available" in printed) == (1, True), printed

@@ -19,12 +19,11 @@ def serve(
     """Serve the champion over HTTP, and any challenger beside it."""
     from dialoop.core.settings.project import open_project
     from dialoop.serving import server
-    from dialoop.stores.journal.connections import Unavailable
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("dialoop").setLevel(logging.INFO)
     logging.getLogger("urllib3").setLevel(logging.ERROR)  # it warns of every retry while MLflow is down
     try:
         server.serve(open_project(folder), host, port, alias)
-    except Unavailable as outage:
+    except ConnectionError as outage:
         raise SystemExit(f"Error: {outage}") from None

@@ -10,7 +10,6 @@ from dialoop.core.settings.project import Project
 from dialoop.serving.lineup import Lineup
 from dialoop.serving.metrics import Metrics
 from dialoop.serving.models import Model
-from dialoop.stores.journal.connections import Unavailable
 from dialoop.stores.registry import Deployment, Registry
 from dialoop.stores.standing import EXTERNAL
 
@@ -40,10 +39,7 @@ class Follower:
         if self._settings.start_empty:
             self.poll()
         else:
-            try:
-                self._adopt(self._deployment())
-            except ConnectionError as error:
-                raise Unavailable(str(error)) from error
+            self._adopt(self._deployment())
             if self.empty:
                 raise InputError("The registry has no model yet. Train one with: dialoop run DIR")
         # A daemon, because a call to MLflow that hangs must not hold up the server's exit.

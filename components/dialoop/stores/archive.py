@@ -15,6 +15,7 @@ from dialoop.core.settings.project import Project
 from dialoop.pipeline.store import ArtifactStore
 from dialoop.stores.erasures import Erasures
 from dialoop.stores.journal.traffic import Traffic, read_traffic, remove_traffic
+from dialoop.stores.litter import stored_names
 
 _FORMAT = "v1"
 _MOST_PARTS = 32
@@ -58,7 +59,7 @@ class Archive:
 
     def _read(self) -> tuple[list[str], list[pl.DataFrame]]:
         while True:
-            names = self._parts.names()
+            names = stored_names(self._parts)
             if foreign := [name for name in names if not name.startswith(f"{_FORMAT}/")]:
                 raise InputError(f"{self._parts.uri}/{foreign[0]} is not in a format that this dialoop reads.")
             contents = [self._parts.get(name) for name in names]

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Literal, Self
 
 import polars as pl
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
+from dialoop.core.errors import InputError
 from dialoop.core.records import Corpus
 from dialoop.pipeline.store import ArtifactStore
+from dialoop.stores.litter import stored_names
 
 CONCEALED = "fingerprint:"  # marks an id that a corpus holds as its fingerprint
 
@@ -58,8 +60,16 @@ class Erasures(BaseModel, frozen=True):
     @classmethod
     def load(cls, store: ArtifactStore) -> Self:
         """All that the project has been asked to forget."""
-        requests = store.data("erasures")
-        return cls.merge(cls.model_validate_json(requests.get(name) or b"") for name in requests.names())
+        place, requests = store.data("erasures"), []
+        for name in stored_names(place):
+            try:
+                requests.append(cls.model_validate_json(place.get(name) or b""))
+            except ValidationError:
+                raise InputError(
+                    f"{place.uri}/{name} is damaged, so it is not known who has been forgotten. Restore it from a "
+                    "backup, or delete it and repeat its `dialoop forget`."
+                ) from None
+        return cls.merge(requests)
 
     def save(self, store: ArtifactStore) -> None:
         """A blob for each request, so that two at once cannot overwrite each other."""

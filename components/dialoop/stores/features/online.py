@@ -25,6 +25,7 @@ from dialoop.stores.journal.connections import connect_redis, embedded_folder, r
 Key = tuple[str, int]  # conversation, turn
 Row = Mapping[str, bytes]  # a value for each field of the view
 _KEY_VERSION = 3
+_FILE = "features.db"
 
 
 def state_row(state: DialogueState, memory: bytes) -> Row:
@@ -35,7 +36,7 @@ def state_row(state: DialogueState, memory: bytes) -> Row:
 def feast_config(project: Project) -> RepoConfig:
     """For the online store alone, so that a server needs no DuckDB. The Redis client is handed over ready."""
     folder, settings = embedded_folder(project), project.settings
-    online: dict[str, Any] = {"type": "sqlite", "path": str(folder / "features.db")}
+    online: dict[str, Any] = {"type": "sqlite", "path": str(folder / _FILE)}
     if settings.stores.redis:
         # Only the writer that won the journal's insert writes a row, so Feast need not look for a newer one first.
         online = {"type": "redis", "key_ttl_seconds": round(settings.serving.state_ttl_seconds), "skip_dedup": True}
@@ -60,7 +61,7 @@ class OnlineStates:
         if self._redis:
             store._client = self._redis
             return
-        with setting_up(embedded_folder(project)):
+        with setting_up(embedded_folder(project) / _FILE, "Delete it, and it is refilled from the journal."):
             self._sqlite = tune(store._get_conn(self._config), durable=False)
             if self._sqlite.execute(f"PRAGMA table_info({self._table})").fetchall():
                 return

@@ -16,7 +16,7 @@ from dialoop.core.settings.project import Project
 QUICK_SECONDS = 0.5  # a server would rather answer 503 than keep a user waiting
 
 
-class Unavailable(Exception):
+class Unavailable(ConnectionError):
     """A store, or a model version, cannot be had just now. Trying again is safe."""
 
 
@@ -53,14 +53,19 @@ def tune(connection: sqlite3.Connection, *, durable: bool) -> sqlite3.Connection
 
 
 @contextmanager
-def setting_up(folder: Path) -> Iterator[None]:
+def setting_up(file: Path, remedy: str = "Restore it from a backup.") -> Iterator[None]:
     """One process at a time, because SQLite does not wait for its turn to switch a new file to WAL."""
+    folder = file.parent
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with reachable(), FileLock(folder / "setup.lock"):
             yield
+    except Unavailable:
+        raise
     except OSError as error:
         raise InputError(f"{folder} cannot be written: {error.strerror}. Allow it, or set stores.redis.") from None
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{file} is damaged ({error}). {remedy}") from None
 
 
 def scrub(connection: sqlite3.Connection) -> None:

@@ -34,11 +34,11 @@ class SqliteJournal:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        with setting_up(folder):
-            self._db = tune(sqlite3.connect(folder / "journal.db", check_same_thread=False), durable=True)
+        with setting_up(file := folder / "journal.db"):
+            self._db = tune(sqlite3.connect(file, check_same_thread=False), durable=True)
             self._db.execute("PRAGMA foreign_keys = ON")
             (stored,) = self._db.execute("PRAGMA user_version").fetchone()
-            check_format(stored, str(folder / "journal.db"))
+            check_format(stored, str(file))
             if not stored:
                 self._db.executescript(_SCHEMA)
 
@@ -95,7 +95,7 @@ class SqliteJournal:
 
     def secret(self) -> bytes:
         path = self._folder / "journal.key"  # apart from the hashes, so that a copy of the journal does not carry it
-        with setting_up(self._folder):
+        with setting_up(path):
             if not path.exists() or not path.stat().st_size:
                 with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                     file.write(secrets.token_hex(32).encode())
