@@ -1,7 +1,7 @@
 #!/bin/sh
 # The build steps that the images share. Each runs in a stage of its own, so that a change of code reinstalls no library.
 set -eu
-export UV_COMPILE_BYTECODE=1 UV_LINK_MODE=copy UV_PYTHON_DOWNLOADS=never VIRTUAL_ENV=/opt/venv
+export UV_COMPILE_BYTECODE=1 UV_LINK_MODE=copy UV_PYTHON_DOWNLOADS=never VIRTUAL_ENV=/opt/venv PATH="/opt/uv/bin:$PATH"
 
 # requirements DEVICE SELECTION...: list locked libraries, with their hashes. torch from PyPI is the CUDA build, so for the
 # CPU it is listed apart, and NVIDIA's libraries are left out.

@@ -8,26 +8,29 @@ WORKDIR /empty
 FROM scratch AS wheels
 COPY --from=empty /empty /
 
-FROM ${BASE} AS builder
+# Copies nothing, or buildah would not reuse a layer that mounts it.
+FROM ${BASE} AS uv
 RUN python3 -m venv /opt/uv && /opt/uv/bin/pip install --quiet --no-cache-dir uv==0.14.0
-ENV PATH=/opt/uv/bin:${PATH}
-COPY images/install.sh /opt/uv/bin/
+
+FROM uv AS builder
+COPY images/install.sh /opt/
 WORKDIR /source
 
 FROM builder AS requirements
 COPY pyproject.toml uv.lock ./
-RUN install.sh requirements cpu --only-group serving-image
+RUN /opt/install.sh requirements cpu --only-group serving-image
 
-# The builder's tools are only mounted, so that the last stage can go on from this one without copying gigabytes.
+# uv is only mounted, so that the last stage can go on from this one without copying gigabytes.
 FROM ${BASE} AS libraries
 COPY --from=requirements /requirements /requirements
-RUN --mount=from=builder,source=/opt/uv,target=/opt/uv --mount=type=cache,target=/root/.cache/uv \
-    --mount=from=wheels,target=/wheels PATH=/opt/uv/bin:${PATH} install.sh libraries
+COPY images/install.sh /opt/
+RUN --mount=from=uv,source=/opt/uv,target=/opt/uv --mount=type=cache,target=/root/.cache/uv \
+    --mount=from=wheels,target=/wheels /opt/install.sh libraries
 
 FROM builder AS code
 COPY pyproject.toml README.md ./
 COPY components components
-RUN --mount=type=cache,target=/root/.cache/uv install.sh code
+RUN --mount=type=cache,target=/root/.cache/uv /opt/install.sh code
 
 FROM libraries
 RUN useradd --uid 10001 --home-dir /tmp --no-create-home dialoop
