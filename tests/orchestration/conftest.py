@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from tests.platform.airflow_pod import PATIENT
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -20,6 +21,5 @@ def airflow_variables(tmp_path_factory):
         "AIRFLOW_HOME": str(tmp_path_factory.mktemp("airflow")),
         "AIRFLOW__CORE__DAGS_FOLDER": str(REPOSITORY / "dags"),
         "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
-        "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "600",  # a busy machine is no failure
-        "AIRFLOW__DAG_PROCESSOR__DAG_FILE_PROCESSOR_TIMEOUT": "600",
+        **{f"AIRFLOW__{key}": value for key, value in PATIENT.items()},
     }

@@ -49,7 +49,6 @@ def airflow(project, airflow_variables, postgres_server):
         "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": postgres_server.database(),
         "AIRFLOW__API__BASE_URL": url,
         "AIRFLOW__CORE__PARALLELISM": "2",
-        "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "3600",
     }
     with pytest.MonkeyPatch.context() as patch, ExitStack() as components:
         for name, value in variables.items():

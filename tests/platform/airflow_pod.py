@@ -13,6 +13,13 @@ from tests.services import HOST, answers, free_port, program
 
 PORT = 8080
 PASSWORDS = "/opt/airflow/simple_auth_manager_passwords.json.generated"
+# A busy machine is no failure.
+PATIENT = {
+    "CORE__DAGBAG_IMPORT_TIMEOUT": "600",
+    "DAG_PROCESSOR__DAG_FILE_PROCESSOR_TIMEOUT": "600",
+    "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "3600",
+    "WORKERS__EXECUTION_API_TIMEOUT": "60",
+}
 
 
 def until(condition, what, *, minutes=10, every=2):
@@ -33,7 +40,7 @@ def manifests(image):
         "API__HOST": HOST,
         "CORE__EXECUTOR": values["executor"],
         "CORE__PARALLELISM": "4",
-        "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "600",
+        **PATIENT,
         **{f"CORE__{key.upper()}": value for key, value in values["config"]["core"].items()},
     }
     password = {"secretKeyRef": {"name": "dialoop-trial", "key": "postgres-password"}}
