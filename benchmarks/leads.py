@@ -28,7 +28,7 @@ from dialoop.simulators.leads.wording import understand
 from dialoop.simulators.leads.worlds import WORLDS
 from dialoop.steps.plan import plan
 
-CUSTOMERS = 3000
+CUSTOMERS = 4000
 
 
 def project_with(root, logs, overrides=()):

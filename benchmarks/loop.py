@@ -8,14 +8,13 @@ gives an inconclusive candidate a trial. True conversion is measured on separate
 
 import argparse
 import json
-import subprocess
-import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx
+from benchmarks.commands import dialoop
 from benchmarks.serving import Replica
 from scipy.stats import binomtest
 from tests.services import HOST
@@ -51,12 +50,6 @@ def rule_bot_url():
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://{HOST}:{server.server_port}"
         server.shutdown()
-
-
-def dialoop(*arguments):
-    command = [Path(sys.executable).with_name("dialoop"), *map(str, arguments)]
-    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    return json.loads(printed) if "--json" in arguments else None
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import yaml
-from benchmarks.loop import dialoop
+from benchmarks.commands import dialoop
 from benchmarks.phases import DATA
 from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_score
 

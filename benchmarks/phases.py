@@ -16,7 +16,7 @@ from itertools import combinations
 from pathlib import Path
 
 import polars as pl
-from benchmarks.loop import dialoop
+from benchmarks.commands import dialoop
 from scipy import stats
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
@@ -62,6 +62,18 @@ def sgd():
         for dialogue in json.loads(file.read_bytes()):
             name = f"{file.parent.name}-{dialogue['dialogue_id']}"
             yield name, [(turn["utterance"], acts(turn)) for turn in dialogue["turns"]]
+
+
+def crosswoz():
+    """In Chinese: it needs --set encoder.model=sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."""
+
+    def acts(turn):  # a general act stands where another has its domain
+        pairs = [(act.lower(), domain) for act, domain, *_ in turn["dialog_act"]]
+        return [pair if pair[0] == "general" else pair[::-1] for pair in pairs]
+
+    with zipfile.ZipFile(DATA / "crosswoz/val.json.zip") as archive:
+        for name, dialogue in json.loads(archive.read("val.json")).items():
+            yield name, [(turn["content"], acts(turn)) for turn in dialogue["messages"]]
 
 
 def annotate(dialogues):
@@ -113,7 +125,7 @@ def main(options):
 
 
 if __name__ == "__main__":
-    corpora = {corpus.__name__: corpus for corpus in (multiwoz21, multiwoz22, sgd)}
+    corpora = {corpus.__name__: corpus for corpus in (multiwoz21, multiwoz22, sgd, crosswoz)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("directory", type=lambda path: Path(path).resolve())
     parser.add_argument("--corpus", default="multiwoz21", choices=corpora)

@@ -20,6 +20,9 @@ _WITHOUT_NAMES = {  # where a message reads as well without the name: in address
     rf"(?i)(^|, )(?:i'm|i am|this is|my name is) {_NAME}(?: (?:from|with|at) [^,.!?]+)?, ": "$1",
 }
 _FAREWELL = re.compile(r"bye|have a (?:\w+ )?(?:day|night|evening|one)|take care|再见", re.I)
+_ANYTHING_ELSE = re.compile(
+    r"(?:any|some)thing (?:else|more|further)|(?:other|more|further) questions|be all|还有|其他", re.I
+)
 
 
 def agent_turns(turns: pl.DataFrame) -> pl.DataFrame:
@@ -87,9 +90,9 @@ def is_contact_request(turns: pl.DataFrame, wordings: list[str]) -> bool:
     return any(map(asks_for_contact, wordings)) or asking > 0.3 or turns["won"].sum() > max(2, 0.2 * len(turns))
 
 
-def is_closing(turns: pl.DataFrame, wordings: list[str]) -> bool:
-    """Customers also leave after a question that puts them off, so being last is not enough."""
-    if any(re.search("[?\uff1f]", wording) for wording in wordings):
-        return False
+def is_closing(turns: pl.DataFrame, wordings: list[str]) -> bool | None:
+    """None leaves it to each run's logs. Being last is not enough: a question may put customers off, or win them."""
+    if questions := [wording for wording in wordings if re.search("[?\uff1f]", wording)]:
+        return None if any(map(_ANYTHING_ELSE.search, questions)) else False
     farewell = bool(wordings) and all(map(_FAREWELL.search, wordings))
-    return len(turns) >= 3 and turns["last"].sum() >= (0.5 if farewell else 0.9) * len(turns)
+    return (len(turns) >= 3 and turns["last"].sum() >= (0.5 if farewell else 0.9) * len(turns)) or None

@@ -19,6 +19,7 @@ _KINDS = {
     "recurrent": "dialoop.policies.recurrent:RecurrentPolicy",
     "committee": "dialoop.policies.committee:Committee",
     "belief": "dialoop.tasks.logs.belief:Belief",
+    "rapport": "dialoop.tasks.logs.rapport:Rapport",
     "customers": "dialoop.tasks.logs.customers:CustomerModel",
 }
 ILLEGAL = -1e9  # the logit of a masked action; finite, so that 0 * logit stays 0

@@ -34,22 +34,31 @@ class ValuePolicy(Network):
     memory_size = 0
     codes: Tensor  # [actions, code], for the trainer to fill: actions with like codes share part of their value
 
-    def __init__(self, features: int, actions: int, hidden: int = 64, members: int = 1, code: int = 0) -> None:
+    def __init__(
+        self, features: int, actions: int, hidden: int = 64, members: int = 1, code: int = 0, cues: int = 0
+    ) -> None:
+        """The features end with `cues` blocks that hold a number for each action but the last, such as its chance."""
         super().__init__()
         self.sizes = {"features": features, "actions": actions, "hidden": hidden, "members": members, "code": code}
+        self.sizes["cues"] = cues
         self.register_buffer("codes", torch.zeros(actions, code))
         self.trunk = nn.Sequential(
             Members(members, features, hidden), nn.ReLU(), Members(members, hidden, hidden), nn.ReLU()
         )
-        self.head = Members(members, hidden, 1 + code + 2 * actions)
+        self.head = Members(members, hidden, 1 + code + cues + 2 * actions)
         nn.init.zeros_(self.head.weight)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Action values, and logits of the logged action: each [members, batch, actions]."""
         outputs = self.head(self.trunk(features)).float()
-        actions, code = self.codes.shape
-        level, shared, own, logits = outputs.split([1, code, actions, actions], -1)
-        return level + (shared @ self.codes.T + _INDIVIDUALITY * own if code else own), logits
+        (actions, code), cues = self.codes.shape, self.sizes["cues"]
+        level, shared, weights, own, logits = outputs.split([1, code, cues, actions, actions], -1)
+        values = level + (shared @ self.codes.T + _INDIVIDUALITY * own if code else own)
+        if cues:
+            blocks = nn.functional.pad(features[:, cues * (1 - actions) :].unflatten(1, (cues, -1)), (0, 1))
+            for weight, block in zip(weights.split(1, -1), blocks.unbind(1), strict=True):
+                values = values.addcmul(weight, block)
+        return values, logits
 
     @torch.inference_mode()
     def decide(self, observation: Observation, memory: Floats) -> Choice:

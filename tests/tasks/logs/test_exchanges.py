@@ -80,3 +80,10 @@ def test_episodes_leave_out_unknown_outcomes_and_scale_amounts():
 def test_agents_who_always_speak_first_have_an_opener():
     assert usual_opener(cut(corpus_of(ORDINARY))) is None
     assert usual_opener(cut(corpus_of([dialogue[1:] for dialogue in ORDINARY]))) == PRICE
+
+
+def test_a_last_word_that_the_catalogue_says_is_no_closing_line_keeps_its_credit():
+    corpus = corpus_of([["price?", "price", "pleased", "date"]] * 20)
+    assert counted(corpus) == ["price"]
+    actions = [action.model_copy(update={"closing": False}) for action in MENU.actions]
+    assert exchanges_of(corpus, reading_of(corpus), MENU.model_copy(update={"actions": actions})).counted.all()

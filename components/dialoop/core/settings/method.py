@@ -63,7 +63,9 @@ class TrainingSettings(Section):
     rounds: int = Field(2, ge=1, le=10)
     """Rounds of explore, cluster, train."""
     turns: int = Field(1_000_000, ge=1000)
-    """Simulated turns, over all rounds."""
+    """Simulated turns, over all rounds; 400,000 for the logs task."""
+    environments: int | None = Field(None, ge=8, le=4096)
+    """Dialogues that are simulated side by side; if null, 64 to 256 by `turns`. The logs task takes 256."""
     seeds: int = Field(1, ge=1, le=32)
     """Policies trained side by side; the best on validation data becomes the candidate."""
     warm_start: bool = True
@@ -73,7 +75,7 @@ class TrainingSettings(Section):
     frozen: bool = False
     """Keep the imported skills and their low-level policy as they are, and train only the choice among them."""
     learning_rate: float = Field(1e-3, gt=0)
-    """Adam's first step size; it falls linearly within a round."""
+    """Adam's first step size; it falls linearly within a round. The logs task takes 0.002."""
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     """auto trains in bf16 where the processor has it."""
 

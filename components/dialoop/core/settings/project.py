@@ -30,6 +30,7 @@ from dialoop.core.settings.stores import StoreSettings
 FILE_NAME = "dialoop.yaml"
 PAPER_ENCODER = "google-bert/bert-base-uncased"
 _VARIABLE_PREFIX = "DIALOOP__"
+_LOGS_TRAINING = {"turns": 400_000, "environments": 256, "learning_rate": 2e-3}
 
 S = TypeVar("S", bound=Section)
 
@@ -64,6 +65,8 @@ class Settings(Section):
     @model_validator(mode="before")
     @classmethod
     def _apply_profile(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("task") == "logs" and isinstance(given.get("training") or {}, dict):
+            given = {**given, "training": _LOGS_TRAINING | (given.get("training") or {})}
         if isinstance(given, dict) and given.get("profile") == "paper":
             encoder = given.get("encoder") or {}
             if isinstance(encoder, dict):

@@ -12,7 +12,7 @@ from dialoop.learning.offline.descent import Schedule, descend
 from dialoop.learning.offline.dqn import at
 from dialoop.policies.values import ValuePolicy
 from dialoop.tasks.logs.codebook import PHASE_SIZE
-from dialoop.tasks.logs.tracker import by_depth
+from dialoop.tasks.logs.tracker import CUES, by_depth
 
 _CHUNK = 8192
 _BACKUPS = 25  # about how often the target network is renewed, and so how far back an outcome can travel
@@ -27,10 +27,11 @@ class FittedQ(NamedTuple):
 
 def fit_q(sample: Sample, choices: Ints, seed: int) -> FittedQ:
     episodes, spaces = sample.episodes, sample.task.spaces
+    summary = np.ascontiguousarray(episodes.features[:, sample.task.tracker.layout.summary])
     features, action, chosen, outcome, following, weights, speaks, goes_on = map(
         torch.from_numpy,
         (
-            *(episodes.features, episodes.action, choices, episodes.outcome, episodes.following, sample.row_weights),
+            *(summary, episodes.action, choices, episodes.outcome, episodes.following, sample.row_weights),
             *(choices != spaces.actions - 1, ~episodes.last),
         ),
     )
@@ -43,10 +44,10 @@ def fit_q(sample: Sample, choices: Ints, seed: int) -> FittedQ:
         return ((at(online(features[rows])[0], action[rows]) - goal).square() * weights[:, rows]).mean()
 
     torch.manual_seed(seed)
-    network = ValuePolicy(spaces.features, spaces.actions, hidden=48, members=len(weights), code=PHASE_SIZE)
+    network = ValuePolicy(summary.shape[1], spaces.actions, hidden=32, members=len(weights), code=PHASE_SIZE, cues=CUES)
     network.codes.copy_(sample.task.tracker.codes)
-    updates = int(np.clip(len(episodes) / 16, 400, 2000))
-    schedule = Schedule(updates, batch=128, rate=1e-3, decay=1, averaging=_BACKUPS / updates)
+    updates = int(np.clip(len(episodes) / 32, 200, 1500))
+    schedule = Schedule(updates, batch=128, rate=2e-3, decay=1, averaging=_BACKUPS / updates)
     network, _ = descend(network, loss, len(episodes), schedule, seed)
     with torch.no_grad():
         chunks = torch.arange(len(episodes)).split(_CHUNK)

@@ -11,7 +11,7 @@ from dialoop.simulators.customer import Phrasebook
 from dialoop.simulators.drawing import draw
 from dialoop.tasks.logs.customers import ABANDONED, ENDINGS, WON, CustomerModel
 
-_OPENINGS = (256, 1024)  # the fewest and the most conversations that a replicate plays
+_OPENINGS = (192, 768)  # the fewest and the most conversations that a replicate plays
 _NEGLIGIBLE = 1e-3
 
 

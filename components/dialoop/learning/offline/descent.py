@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from dialoop.core.protocols import Floats, Ints, Progress
+from dialoop.learning.snapshots import moments, restore_moments
 from dialoop.pipeline.step import Shelf
 from dialoop.text.hardware import has_bf16
 
@@ -78,8 +79,8 @@ def descend(
             optimiser.step()
             total += value.item()
             if step % schedule.period == 0:
-                with torch.no_grad():
-                    torch._foreach_lerp_(averaged, live, max(schedule.averaging, 4 / (step + 3)))
+                for mean, weights in zip(averaged, live, strict=True):
+                    mean.lerp_(weights.detach(), max(schedule.averaging, 4 / (step + 3)))
         with torch.no_grad(), torch.autocast("cpu", enabled=bf16):
             score = held_out(average) if held_out else total / steps
         if not held_out or score < min((y for _, y in curve), default=math.inf):
@@ -114,9 +115,7 @@ def folds(dialogue: Ints, members: int) -> Floats:
 
 
 def _save(shelf: Shelf, copies: nn.Module, optimiser: torch.optim.Optimizer, curve: Curve) -> None:
-    moments = optimiser.state_dict()["state"]
-    tensors = {f"adam/{index}/{name}": value for index, state in moments.items() for name, value in state.items()}
-    tensors |= {**copies.state_dict(), "curve": torch.tensor(curve, dtype=torch.float64)}
+    tensors = {**copies.state_dict(), **moments(optimiser), "curve": torch.tensor(curve, dtype=torch.float64)}
     shelf.put(_CHECKPOINT, safetensors.torch.save(tensors))
 
 
@@ -125,9 +124,5 @@ def _resume(shelf: Shelf, copies: nn.Module, optimiser: torch.optim.Optimizer) -
         return []
     tensors = safetensors.torch.load(content)
     copies.load_state_dict({name: tensors[name] for name in copies.state_dict()})
-    moments: dict[int, dict[str, Tensor]] = {}
-    for key in filter(lambda key: key.startswith("adam/"), tensors):
-        _, index, name = key.split("/")
-        moments.setdefault(int(index), {})[name] = tensors[key]
-    optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+    restore_moments(optimiser, tensors)
     return [(int(x), y) for x, y in tensors["curve"].tolist()]

@@ -8,7 +8,7 @@ import polars as pl
 from dialoop.core.errors import InputError
 from dialoop.core.protocols import Floats
 from dialoop.core.settings.project import Settings
-from dialoop.learning.offline.behaviour import learn_belief, learn_habits
+from dialoop.learning.offline.behaviour import learn_belief, learn_habits, learn_rapport
 from dialoop.tasks.logs.catalogue import Menu
 from dialoop.tasks.logs.episodes import Episodes, episodes_of
 from dialoop.tasks.logs.exchanges import Exchanges, dialogue_of, final_intents, usual_opener
@@ -36,14 +36,13 @@ def learn_task(exchanges: Exchanges, menu: Menu, action_phases: Floats, settings
         opener=usual_opener(exchanges),
         support=_support(exchanges.table.filter(train), len(menu.actions), settings.offline.support),
     )
-    tracker, logs = tracker_for(terms, None), (exchanges.heard, exchanges.action, exchanges.last)
-    belief = learn_belief(
-        tracker, episodes_of(exchanges, tracker.replay(*logs), "train", cap=_OUTCOME_CAP), settings.seed
-    )
-    features = tracker_for(terms, belief).replay(*logs)
+    tracker, logs = tracker_for(terms), (exchanges.heard, exchanges.action, exchanges.last)
+    episodes = episodes_of(exchanges, tracker.replay(*logs), "train", cap=_OUTCOME_CAP)
+    belief, rapport = learn_belief(tracker, episodes, settings.seed), learn_rapport(tracker, episodes)
+    features = tracker_for(terms, belief, rapport).replay(*logs)
     logged = features[train], exchanges.action[train], exchanges.last[train]
     imitation = learn_habits(*logged, tracker.layout.spaces, settings.seed)
-    return LogTask(terms, belief, imitation), features
+    return LogTask(terms, belief, rapport, imitation), features
 
 
 def training_episodes(exchanges: Exchanges, features: Floats) -> Episodes:

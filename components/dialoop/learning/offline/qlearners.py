@@ -14,10 +14,11 @@ from dialoop.policies.values import ValuePolicy
 from dialoop.tasks.logs.codebook import PHASE_SIZE
 from dialoop.tasks.logs.episodes import Episodes
 from dialoop.tasks.logs.task import LogTask
-from dialoop.tasks.logs.tracker import ENTRY
+from dialoop.tasks.logs.tracker import CUES, ENTRY
 
 _GAMMA = 0.98
 _MEMBERS = 4
+_BACKUPS = 25  # the target network is renewed at least so often, or an outcome would not reach the first turns
 
 
 def task_for(learner: Learner, task: LogTask) -> LogTask:
@@ -40,13 +41,13 @@ def learn_values(
     costs = task.costs / episodes.span
     reward = episodes.outcome - costs[episodes.action]
     low, high = -task.terms.horizon * max(costs.max(), 0), 1 - task.terms.horizon * min(costs.min(), 0)
-    updates = min(settings.updates, 200 + len(episodes) // 16)
+    updates = min(settings.updates, 200 + len(episodes) // 96)
     if learner == "cql":
-        network = ValuePolicy(spaces.features, spaces.actions, members=_MEMBERS, code=PHASE_SIZE)
+        network = ValuePolicy(spaces.features, spaces.actions, members=_MEMBERS, code=PHASE_SIZE, cues=CUES)
         objective = Objective(conservatism=settings.conservatism, bounds=(low, high))
     else:
         window = (layout.window.start, layout.window.stop, ENTRY)
-        network = RecurrentPolicy(spaces.features, spaces.actions, window, code=PHASE_SIZE)
+        network = RecurrentPolicy(spaces.features, spaces.actions, window, code=PHASE_SIZE, cues=CUES)
         potential = settings.shaping * _promise(episodes)
         reward = reward + discount * potential[episodes.following] - potential
         bounds = (low - settings.shaping, high) if task.terms.support else Objective.bounds
@@ -61,7 +62,14 @@ def learn_values(
         batch = Batch._make((features[rows], *(column[rows] for column in columns), features[after], masks[after]))
         return dqn_loss(online, target, batch, objective)
 
-    return descend(network, loss, len(episodes), Schedule(updates), seed, keeper=keeper)
+    return descend(
+        network,
+        loss,
+        len(episodes),
+        Schedule(updates, averaging=max(Schedule.averaging, _BACKUPS / updates)),
+        seed,
+        keeper=keeper,
+    )
 
 
 def _promise(episodes: Episodes) -> Floats:

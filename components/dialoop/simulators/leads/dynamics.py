@@ -1,7 +1,7 @@
 """How a customer reacts to an agent's move, for a batch of customers at once."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -55,6 +55,7 @@ class LeadWorld:
     ceiling: float = 0.85  # the best chance that a request has
     irritation: float = 0.14  # the added chance of leaving after a turn that went badly
     turns: int = 8  # the customer is gone after this many replies
+    needs: Mapping[str, str] = field(default_factory=dict)  # a move that comes before the one it needs backfires
 
 
 class Customers(NamedTuple):
@@ -79,6 +80,8 @@ def react(world: LeadWorld, customers: Customers, keen: Flags, move: Ints) -> tu
     fresh, asking, waiting = (bit & ~used) > 0, np.isin(move, REQUESTS), question < QUESTIONS
     answered = waiting & (move == question)
     taste = np.array([[each.taste.get(each_move.name, 0) for each_move in Move] for each in world.kinds])[kind, move]
+    needed = np.array([1 << Move[world.needs[each.name]] if each.name in world.needs else 0 for each in Move])[move]
+    taste = np.where(needed & ~used, -1, taste)
     gain = np.where(fresh, taste, np.minimum(taste, 0)) + answered - (waiting & ~answered) - (asking & ~waiting)
     irritated = ~answered & (waiting | (taste < 0) | asking | (move == Move.other) | ((bit & used) > 0))
     after = Customers(

@@ -45,7 +45,6 @@ _WARY = LeadWorld(
     turns=9,
 )  # fmt: skip
 
-# No setting of a learner was chosen on this world. Keep it so.
 _BRISK = LeadWorld(
     kinds=(
         Kind("thrifty", 0.25, {"ask_job": 2, "quote": 1, "credentials": -1, "chat": -1},
@@ -69,9 +68,36 @@ _BRISK = LeadWorld(
     turns=6,
 )  # fmt: skip
 
+# No setting of a learner was chosen on this world. Keep it so. Order matters here, which it does in no other, one kind
+# of customer is rare, and the agents are fond of what does not work.
+_ORDERLY = LeadWorld(
+    kinds=(
+        Kind("thrifty", 0.4, {"quote": 1, "discount": 3, "credentials": -1, "chat": -1},
+             (0.1, 0.1, 0, 0.2, 0), threshold=3, leaves=0.05, messenger=True),
+        Kind("hurried", 0.1, {"ask_time": 1, "slots": 2, "explain": -2},
+             (0.2, 0, 0.1, 0, 0), threshold=2, leaves=0.08, opens_with=Reply.trust),
+        Kind("careful", 0.3, {"ask_job": 1, "explain": 2, "privacy": 1, "discount": -2},
+             (0, 0.15, 0.15, 0, 0.1), threshold=3.5, leaves=0.02, messenger=True),
+        Kind("browsing", 0.2, {"credentials": 1, "ask_time": 1, "slots": 1, "quote": -1},
+             (0, 0, 0.2, 0.2, 0), threshold=2.4, leaves=0.07, opens_with=Reply.how),
+    ),
+    habits={
+        "quote": 0.9, "slots": 0.7, "credentials": 0.5, "explain": 0.7, "privacy": 0.4, "ask_job": 0.9, "ask_time": 0.8,
+        "discount": 1.0, "ask_phone": 1.2, "ask_messenger": 0.6, "chat": 1.1, "upsell": 0.3, "goodbye": 0.2,
+    },
+    attentive=7,
+    keen=0.04,
+    slope=1.1,
+    ceiling=0.75,
+    irritation=0.1,
+    turns=10,
+    needs={"discount": "quote", "slots": "ask_time", "explain": "ask_job"},
+)  # fmt: skip
+
 WORLDS = {
     "local": _LOCAL,
     "wary": _WARY,
     "brisk": _BRISK,
+    "orderly": _ORDERLY,
     "cued": replace(_LOCAL, keen=0.15, cue=5),  # the agents can tell who is keen, and ask them sooner
 }

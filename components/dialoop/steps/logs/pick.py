@@ -14,14 +14,14 @@ from dialoop.steps.logs.features import read_tracked
 from dialoop.tasks.logs.task import LogTask
 from dialoop.text.hardware import reproducible
 
-_PPO_WEIGHT = 0.2  # a policy gradient drives its preferences much further apart than the values behind them
+_VOTES = {"cql": 1.0, "supported_dqn": 0.3, "supported_double_dqn": 0.3}  # beside the customer model's 1
 _AMPLE_TURNS = 50_000  # with fewer, the Q-learners overfit sooner than the customer model, and count for less
 
 
 def run(job: Job) -> None:
     tracked = read_tracked(job)
     sample = sample_of(*tracked, "validation", REPLICATES, job.settings.seed)
-    value_weight = min(len(training_episodes(tracked.exchanges, tracked.features)) / _AMPLE_TURNS, 1)
+    ample = min(len(training_episodes(tracked.exchanges, tracked.features)) / _AMPLE_TURNS, 1)
     entries: dict[str, tuple[Network, LogTask]] = {}
     members, weights = [], []
     for learner in job.step.parameters["learners"]:
@@ -30,9 +30,7 @@ def run(job: Job) -> None:
             entries[f"{learner}, seed {shard + 1}" if shard else learner] = network, task
             if task is sample.task:
                 members.append(network)
-                weights.append(
-                    (_PPO_WEIGHT if learner == "customer_model" else value_weight) / len(job.inputs[learner])
-                )
+                weights.append((_VOTES[learner] * ample if learner in _VOTES else 1) / len(job.inputs[learner]))
     if len(members) > 1:
         entries = {"committee": (Committee.of(members, weights), sample.task), **entries}
     with reproducible(job.settings.seed):

@@ -13,7 +13,7 @@ class Action(BaseModel, frozen=True):
     name: str  # unique; what replies, labels and reports show
     cost: float = 0.0  # taken from the reward at each use
     contact_request: bool = False
-    closing: bool = False  # saying it ends the conversation
+    closing: bool | None = None  # saying it ends the conversation; if None, the logs decide
     usable: bool = True  # false if it is banned, or has no wording that it could be said in
 
 

@@ -60,7 +60,7 @@ class Entry(Section):
     banned: bool = False
     cost: float = Field(0, ge=0)
     contact_request: bool = False
-    closing: bool = False
+    closing: bool | None = None
     merge_into: Name | None = None
     approved: Lines = ()
     proposed: Lines = ()

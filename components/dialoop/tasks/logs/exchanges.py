@@ -89,8 +89,8 @@ def dialogue_of(last: Flags) -> Ints:
 
 
 def _closing_lines(menu: Menu, action: Ints, last: Flags) -> Flags:
-    closing = np.array([entry.closing for entry in menu.actions])
-    may_close = np.array([not entry.contact_request for entry in menu.actions])
+    closing = np.array([bool(entry.closing) for entry in menu.actions])
+    may_close = np.array([entry.closing is None and not entry.contact_request for entry in menu.actions])
     uses = np.bincount(action, minlength=len(closing))
     for _ in range(_CLOSING_DEPTH):
         final = (last | np.roll(closing[action] & last, -1)) & ~np.roll(last, 1)  # a first reply wraps nothing up

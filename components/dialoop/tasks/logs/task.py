@@ -1,6 +1,6 @@
 """The logs task: its tracker, the rules that always hold, and the limit to the data's support."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
@@ -15,6 +15,7 @@ from dialoop.policies.flat import FlatPolicy
 from dialoop.policies.network import load_network
 from dialoop.tasks.logs.belief import Belief
 from dialoop.tasks.logs.catalogue import Menu
+from dialoop.tasks.logs.rapport import Rapport
 from dialoop.tasks.logs.tracker import Layout, Tracker
 from dialoop.tasks.logs.utterances import CONTACT_SLOTS
 
@@ -40,11 +41,12 @@ class Terms(BaseModel, frozen=True):
 class LogTask:
     terms: Terms
     belief: Belief
+    rapport: Rapport
     imitation: FlatPolicy
 
     @cached_property
     def tracker(self) -> Tracker:
-        return tracker_for(self.terms, self.belief)
+        return tracker_for(self.terms, self.belief, self.rapport)
 
     @property
     def spaces(self) -> Spaces:
@@ -97,22 +99,24 @@ class LogTask:
         return self.won(state) | state[:, self.tracker.layout.intent][:, self.terms.final_intents].any(1)
 
     def limited_to(self, support: float) -> Self:
-        return type(self)(self.terms.model_copy(update={"support": support}), self.belief, self.imitation)
+        return replace(self, terms=self.terms.model_copy(update={"support": support}))
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         terms = Terms.model_validate_json((folder / "terms.json").read_bytes())
-        return cls(terms, load_network(folder / "belief", Belief), load_network(folder / "imitation", FlatPolicy))
+        belief, rapport = load_network(folder / "belief", Belief), load_network(folder / "rapport", Rapport)
+        return cls(terms, belief, rapport, load_network(folder / "imitation", FlatPolicy))
 
     def write(self, folder: Path) -> None:
         self.belief.save(folder / "belief")
+        self.rapport.save(folder / "rapport")
         self.imitation.save(folder / "imitation")
         (folder / "terms.json").write_text(self.terms.model_dump_json(), encoding="utf-8")
 
 
-def tracker_for(terms: Terms, belief: Belief | None) -> Tracker:
+def tracker_for(terms: Terms, belief: Belief | None = None, rapport: Rapport | None = None) -> Tracker:
     layout = Layout(len(terms.menu.actions), len(terms.menu.intents) + 1)
-    return Tracker(layout, np.array(terms.action_phases, np.float32), belief, terms.horizon)
+    return Tracker(layout, np.array(terms.action_phases, np.float32), belief, rapport, terms.horizon)
 
 
 def _or_handoff(mask: Flags) -> Flags:

@@ -11,14 +11,18 @@ import torch
 from dialoop.core.protocols import Flags, Floats, Ints, Spaces
 from dialoop.tasks.logs.belief import BELIEF_SIZE, Belief
 from dialoop.tasks.logs.codebook import CONTENT_SIZE, PHASE_SIZE
+from dialoop.tasks.logs.rapport import Rapport, Situation
 from dialoop.tasks.logs.utterances import SILENCE, SLOTS, Utterances
 
 WINDOW = 3  # recent exchanges
+CUES = 2  # the blocks at the end of the state that hold a number for each action
 GIST = 16  # the leading content columns that the window keeps of each message
 ENTRY = PHASE_SIZE + GIST  # of the window: the action, then the reply
 CONTENT_SCALE = 2.0  # gives embeddings about the weight of one-hot columns
 _REPLY_WEIGHT = 0.35  # a phase is mostly what the agent last did
 _FADING = 0.95
+_RAPPORT_SCALE = 0.5
+_LIKENESS = 8  # the power of two actions' cosine by which saying one counts as saying the other
 _STAGES = np.arange(8, dtype=np.float32) / 8 + 1e-3
 
 
@@ -35,13 +39,15 @@ class Layout:
         self.heard = self._next(PHASE_SIZE)  # and the reply to it
         phase_features = self._width
         self.all_said, self.all_heard = self._next(PHASE_SIZE), self._next(PHASE_SIZE)  # fading sums of phases
-        self.action, self.uses = self._next(actions), self._next(actions)  # one-hot, and log(1 + count)
-        self.intent, self.intents = self._next(intents), self._next(intents)  # likewise
-        self.opening = self._next(CONTENT_SIZE)
-        self.slots, self.novel = self._next(SLOTS), self._next(1)
-        self.progress, self.stages = self._next(1), self._next(len(_STAGES))
         self.window = self._next(WINDOW * ENTRY)  # oldest first
-        self.belief = self._next(BELIEF_SIZE)
+        self.action, self.intents = self._next(actions), self._next(intents)  # one-hot, and log(1 + count)
+        self.slots, self.novel, self.stages = self._next(SLOTS), self._next(1), self._next(len(_STAGES))
+        self.summary = slice(self._width, None)  # the rest is enough for a model that has few conversations to fit
+        self.intent, self.uses = self._next(intents), self._next(actions)  # as above
+        self.opening, self.progress, self.belief = self._next(CONTENT_SIZE), self._next(1), self._next(BELIEF_SIZE)
+        self.rapport = self._next(1)
+        self.gains, self.chances = self._next(actions), self._next(actions)  # each action's: of rapport, and of winning
+        self.standing = np.r_[self.all_heard, self.intent, self.intents, self.stages]
         self.belief_inputs = actions + intents + 2 * (PHASE_SIZE + CONTENT_SIZE)
         self.spaces = Spaces(self._width, phase_features, actions + 1)
 
@@ -57,6 +63,7 @@ class Tracker:
     layout: Layout
     action_phases: Floats  # [actions, PHASE_SIZE]
     belief: Belief | None  # None while it is yet to be learned
+    rapport: Rapport | None  # likewise
     horizon: int  # the turn at which `progress` reaches 1
 
     @property
@@ -84,6 +91,14 @@ class Tracker:
             inputs, summary = torch.from_numpy(self.belief_inputs(state, heard)), torch.from_numpy(state[:, at.belief])
             with torch.inference_mode():
                 state[:, at.belief] = self.belief(inputs[None], summary)[0].numpy()
+        if self.rapport:
+            with torch.inference_mode():
+                every = torch.arange(len(self.action_phases)).expand(len(state), -1)
+                odds, gains = self.rapport(self.situation(state), every)
+                state[:, at.chances] = (
+                    (odds + torch.from_numpy(state[:, at.rapport]) / _RAPPORT_SCALE).sigmoid().numpy()
+                )
+                state[:, at.gains] = gains.numpy()
         return state
 
     def say(self, before: Floats, action: Ints) -> Floats:
@@ -94,6 +109,7 @@ class Tracker:
         state[rows, at.said] = self.action_phases[action[rows]]
         state[:, at.progress] = np.minimum(state[:, at.progress] + 1 / self.horizon, 1)
         state[:, at.stages] = state[:, at.progress] > _STAGES
+        state[rows, at.rapport.start] += _RAPPORT_SCALE * state[rows, at.gains.start + action[rows]]
         _count(state, rows, at.uses.start + action[rows])
         state[:, at.action] = 0
         state[rows, at.action.start + action[rows]] = 1
@@ -114,6 +130,12 @@ class Tracker:
             state[:, at.opening],
         ]
         return np.concatenate(parts, 1, dtype=np.float32)
+
+    def situation(self, state: Floats) -> Situation:
+        at, likeness = self.layout, (self.action_phases @ self.action_phases.T).clip(min=0) ** _LIKENESS
+        said = np.minimum(self.uses(state) @ likeness, 1)
+        parts = (state[:, at.opening], state[:, at.heard] / np.float32(_REPLY_WEIGHT), said, state[:, at.standing])
+        return Situation(*(torch.from_numpy(np.ascontiguousarray(part)) for part in parts))
 
     def spoken(self, phases: Floats) -> Floats:
         """The phase features just after the agent's messages. `say` knows only each action's typical phase."""
