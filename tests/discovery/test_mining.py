@@ -8,7 +8,7 @@ from sklearn.metrics import normalized_mutual_info_score as nmi
 
 from dialoop.core.settings.logs import ActionSettings
 from dialoop.discovery.anchoring import UNCLAIMED, claim_prototypes
-from dialoop.discovery.drafting import propose_wordings
+from dialoop.discovery.drafting import is_closing, propose_wordings
 from dialoop.discovery.mining import mine
 from dialoop.discovery.speech_acts import Turns
 from dialoop.tasks.logs.codebook import Codebook, grams, unit
@@ -86,3 +86,16 @@ def test_a_wording_must_recur_across_customers_and_hold_no_detail():
         4: ["Is Friday fine?"],
         5: ["Hi, how can I help?"],
     }
+
+
+@pytest.mark.parametrize(
+    ("wording", "last", "closing"),
+    [
+        ("We will call you.", True, True),
+        ("We will call you.", False, None),
+        ("Shall I book it?", True, False),
+        ("Is there anything else?", True, None),
+    ],
+)
+def test_a_question_that_ends_conversations_is_no_closing_line(wording, last, closing):
+    assert is_closing(pl.DataFrame({"last": [last] * 10}), [wording]) is closing

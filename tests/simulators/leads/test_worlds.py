@@ -8,7 +8,7 @@ from tests.cli.calling import call
 
 from dialoop.simulators.leads.bots import http_bot, report_outcomes, rule_bot, rule_reply
 from dialoop.simulators.leads.chat import Answer, converse, converse_with_insider
-from dialoop.simulators.leads.dynamics import Move
+from dialoop.simulators.leads.dynamics import Move, opening, react
 from dialoop.simulators.leads.logs import example_logs
 from dialoop.simulators.leads.values import best_moves, best_value, logged_value
 from dialoop.simulators.leads.wording import Writer, plain_wording, understand
@@ -73,3 +73,14 @@ def test_the_command_writes_varied_logs_and_overwrites_nothing(tmp_path, capfd):
     texts = pl.read_csv(tmp_path / "logs.csv")["text"]
     assert texts.n_unique() > 0.7 * len(texts)
     assert call(capfd, *arguments)[0] == call(capfd, "example-logs", tmp_path / "new.csv", "--world", "mars")[0] == 2
+
+
+def test_a_move_backfires_before_the_one_that_it_needs():
+    def trust(*moves):
+        world, keen = WORLDS["orderly"], np.array([False])
+        customers = opening(world, np.array([0]))
+        for move in moves:
+            customers = react(world, customers, keen, np.array([move]))[1]
+        return customers.trust.item()
+
+    assert (trust(Move.quote, Move.discount), trust(Move.discount, Move.quote)) == (5, 1)
