@@ -13,12 +13,18 @@ def round_name(name: str, number: int) -> str:
 
 
 def rounds(
-    settings: Settings, *, world: str, world_inputs: Mapping[str, str], world_settings: tuple[str, ...] = ()
+    settings: Settings,
+    *,
+    world: str,
+    world_inputs: Mapping[str, str],
+    world_settings: tuple[str, ...] = (),
+    ppo: Mapping[str, float] | None = None,
 ) -> list[Step]:
     """Declare `graph`, `skills`, `train`, `graph.2`, ..., in that order.
 
     They read two artifacts of the task's: `replay` (see agent/replay.py), and `imitation`, a saved FlatPolicy.
     `world` is a "module:function" from a Job to a World; the job has `world_inputs` among its inputs.
+    `ppo` has the fields of PPOSettings that are to differ in that world.
     The last round leaves `round_name("skills", n)`, and `round_name("policy", n)` with a shard for each seed.
     """
     steps = []
@@ -48,7 +54,7 @@ def rounds(
                 settings=("seed", "training", "discovery.curiosity", *world_settings),
                 inputs={**world_inputs, "imitation": "imitation", "graph": graph, "skills": skills, **before},
                 outputs={"policy": policy},
-                parameters={"world": world, "round": number},
+                parameters={"world": world, "round": number, "ppo": dict(ppo or {})},
                 sources=(transfer,) if (transfer := settings.training.transfer) else (),
                 shards=settings.training.seeds,
                 resources=_HEAVY,

@@ -2,6 +2,7 @@
 
 import json
 import pkgutil
+from dataclasses import replace
 
 from safetensors.torch import load_file, save_file
 
@@ -35,7 +36,8 @@ def run(job: Job) -> None:
         critic = Critic(policy)
     if before:
         critic.load_state_dict(load_file(before / "critic.safetensors"))
-    ppo = PPO(policy.to(device), critic.to(device), PPOSettings.of(job.settings, training.turns))
+    settings = replace(PPOSettings.of(job.settings, training.turns), **job.step.parameters["ppo"])
+    ppo = PPO(policy.to(device), critic.to(device), settings)
     stretch = Stretch((job.step.parameters["round"] - 1) * turns, turns, training.turns)
     trained = train_round(ppo, world, stretch, seed, job.checkpoints, lambda played: job.progress(played, turns))
     policy.save(folder)

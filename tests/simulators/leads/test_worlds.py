@@ -83,4 +83,4 @@ def test_a_move_backfires_before_the_one_that_it_needs():
             customers = react(world, customers, keen, np.array([move]))[1]
         return customers.trust.item()
 
-    assert (trust(Move.quote, Move.discount), trust(Move.discount, Move.quote)) == (5, 1)
+    assert (trust(Move.quote, Move.discount), trust(Move.discount, Move.quote)) == (4, 1)

@@ -63,9 +63,7 @@ class TrainingSettings(Section):
     rounds: int = Field(2, ge=1, le=10)
     """Rounds of explore, cluster, train."""
     turns: int = Field(1_000_000, ge=1000)
-    """Simulated turns, over all rounds; 400,000 for the logs task."""
-    environments: int | None = Field(None, ge=8, le=4096)
-    """Dialogues that are simulated side by side; if null, 64 to 256 by `turns`. The logs task takes 256."""
+    """Simulated turns, over all rounds; 300,000 for the logs task."""
     seeds: int = Field(1, ge=1, le=32)
     """Policies trained side by side; the best on validation data becomes the candidate."""
     warm_start: bool = True

@@ -30,7 +30,7 @@ from dialoop.core.settings.stores import StoreSettings
 FILE_NAME = "dialoop.yaml"
 PAPER_ENCODER = "google-bert/bert-base-uncased"
 _VARIABLE_PREFIX = "DIALOOP__"
-_LOGS_TRAINING = {"turns": 400_000, "environments": 256, "learning_rate": 2e-3}
+_LOGS_TRAINING = {"turns": 300_000, "learning_rate": 2e-3}
 
 S = TypeVar("S", bound=Section)
 

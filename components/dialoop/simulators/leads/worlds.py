@@ -72,14 +72,14 @@ _BRISK = LeadWorld(
 # of customer is rare, and the agents are fond of what does not work.
 _ORDERLY = LeadWorld(
     kinds=(
-        Kind("thrifty", 0.4, {"quote": 1, "discount": 3, "credentials": -1, "chat": -1},
+        Kind("thrifty", 0.35, {"quote": 1, "discount": 2, "privacy": 1, "credentials": -1, "chat": -1},
              (0.1, 0.1, 0, 0.2, 0), threshold=3, leaves=0.05, messenger=True),
         Kind("hurried", 0.1, {"ask_time": 1, "slots": 2, "explain": -2},
              (0.2, 0, 0.1, 0, 0), threshold=2, leaves=0.08, opens_with=Reply.trust),
-        Kind("careful", 0.3, {"ask_job": 1, "explain": 2, "privacy": 1, "discount": -2},
-             (0, 0.15, 0.15, 0, 0.1), threshold=3.5, leaves=0.02, messenger=True),
-        Kind("browsing", 0.2, {"credentials": 1, "ask_time": 1, "slots": 1, "quote": -1},
-             (0, 0, 0.2, 0.2, 0), threshold=2.4, leaves=0.07, opens_with=Reply.how),
+        Kind("careful", 0.3, {"ask_job": 1, "explain": 2, "quote": 1, "discount": -2},
+             (0, 0.15, 0.15, 0, 0.1), threshold=3.4, leaves=0.03),
+        Kind("browsing", 0.25, {"credentials": 1, "ask_time": 1, "slots": 1, "quote": -1},
+             (0, 0, 0.2, 0.2, 0), threshold=2.4, leaves=0.07, opens_with=Reply.how, messenger=True),
     ),
     habits={
         "quote": 0.9, "slots": 0.7, "credentials": 0.5, "explain": 0.7, "privacy": 0.4, "ask_job": 0.9, "ask_time": 0.8,

@@ -8,6 +8,8 @@ from dialoop.steps.rounds import round_name, rounds
 
 _LARGE = Resources(cpus=2, memory_gib=8, timeout_minutes=180)
 _TRACKED = {**LABELLED, "task": "task", "replay": "replay"}  # the inputs of a step that calls `features.read_tracked`
+# The customer model is dear in small batches, and its chance endings make returns noisy, so PPO leans on its critic.
+_PPO = {"environments": 256, "turns": 16, "minibatch": 512, "epochs": 2, "carry": 0.3, "entropy": 0.02, "barrier": 0.01}
 _Q_SETTINGS = tuple(f"offline.{name}" for name in ("updates", "theta", "shaping", "conservatism"))
 
 
@@ -16,7 +18,10 @@ def plan(settings: Settings) -> list[Step]:
     learners = list(dict.fromkeys(settings.offline.learners))
     last = settings.training.rounds if "customer_model" in learners else 1
     graph, first_skills, *training = rounds(
-        settings, world="dialoop.steps.logs.customers:world", world_inputs={"task": "task", "customers": "customers"}
+        settings,
+        world="dialoop.steps.logs.customers:world",
+        world_inputs={"task": "task", "customers": "customers"},
+        ppo=_PPO,
     )
     skills = round_name("skills", last)
     policies: dict[str, str] = {}
