@@ -91,7 +91,7 @@ def _refine(side: Side, prototype: Ints, context: Ints) -> Side:
 
 def _join_alike(side: Side) -> Side:
     """Logs with fewer actions than usual, such as a scripted bot's, would have one action's wordings told apart."""
-    centres = (np.eye(side.groups.max() + 1)[side.groups].T * side.sizes) @ side.prototypes
+    centres = (np.eye(side.groups.max() + 1, dtype=np.float32)[side.groups].T * side.sizes) @ side.prototypes
     if len(centres) <= 2:
         return side
     joined = fcluster(linkage(unit(centres), "complete"), np.sqrt(2 - 2 * _ALIKE), "distance") - 1
