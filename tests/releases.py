@@ -19,10 +19,12 @@ from dialoop.steps.release import release_steps
 START = datetime(2026, 3, 1, tzinfo=UTC)
 
 
-def write_small_bundle(folder, role, weights, catalogue=None):
+def write_small_bundle(folder, role, weights, catalogue=None, schema=None):
     for part in ("policy", "assets"):
         (folder / part).mkdir(parents=True, exist_ok=True)
     (folder / "policy/weights").write_text(weights)
+    if schema:
+        (folder / "assets/schema.json").write_text(schema)
     if catalogue:
         catalogue.write(folder / "assets")
     files = {

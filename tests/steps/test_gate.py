@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import pytest
 from mlflow import MlflowClient
-from tests.releases import new_releases, write_small_bundle
+from tests.releases import new_releases, small_verdict, write_small_bundle
 
 from dialoop.core.errors import InputError
+from dialoop.core.verdict import Interval
 from dialoop.steps import champion, gate
 from dialoop.tasks.logs.catalogue import Action, Catalogue, Menu, Wording
 
@@ -101,3 +102,15 @@ def test_a_champion_of_another_task_is_refused(releases):
     with pytest.raises(InputError, match="a `name` of its own"):
         run_on_logs(releases, "Hi", True, "better")
     assert state(releases) == before
+
+
+@pytest.mark.parametrize(
+    ("schema", "low", "passes"), [("new prices", -0.01, True), ("new prices", -0.1, False), (None, -0.01, False)]
+)
+def test_a_changed_database_passes_without_a_gain_but_not_with_a_possible_loss(releases, schema, low, passes):
+    job, even = releases.job("later"), {"difference": Interval(value=0, low=low, high=0.01)}
+    write_small_bundle(job.input("candidate"), "candidate", "later", schema=schema)
+    small_verdict("inconclusive").model_copy(update=even).write(job.input("verdict"))
+    gate.run(job)
+    assert job.summary["verdict"] == "inconclusive"
+    assert (releases.aliases()["challenger"] == "3") == passes

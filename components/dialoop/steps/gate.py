@@ -17,12 +17,13 @@ from dialoop.pipeline.step import Job
 from dialoop.stores import decisions
 from dialoop.stores.provenance import write_provenance
 from dialoop.stores.registry import Registry
-from dialoop.stores.standing import REWORDED, Standing
+from dialoop.stores.standing import REFRESHED, REWORDED, Standing
 from dialoop.stores.versions import Record, Version
 from dialoop.tasks.logs.catalogue import Catalogue
 
 # The other sections say where and when a model runs, and may hold addresses with passwords.
 _RECORDED = {"task", "seed", "profile", "encoder", "actions", "rules", "simulator", "discovery", "training", "offline"}
+_REFRESH_MARGIN = 0.03  # of success
 
 
 def run(job: Job) -> None:
@@ -51,6 +52,8 @@ def run(job: Job) -> None:
         who, ruling, why = f"run {job.run.id}", str(verdict.verdict), verdict.reason
         if _is_rewording(job.input("candidate"), job.input("champion")):
             ruling, why = REWORDED, "It makes the champion's decisions, in other wordings."
+        elif verdict.verdict == "inconclusive" and _is_refresh(job.input("candidate"), job.input("champion"), verdict):
+            ruling, why = REFRESHED, f"It holds the changed database, and does as well. {why}"
         if against != job.run.champion:
             registry.record(partial(decisions.baseline, version=against, replaces=job.run.champion, who=who))
         judged = partial(decisions.gate, version=version, against=against, verdict=ruling, who=who, why=why)
@@ -71,6 +74,13 @@ def _is_rewording(candidate: Path, champion: Path) -> bool:
     if {name for name, _ in new ^ old} != {"assets/catalogue.json"}:
         return False
     return Catalogue.read(candidate / "assets").menu == Catalogue.read(champion / "assets").menu
+
+
+def _is_refresh(candidate: Path, champion: Path, verdict: Verdict) -> bool:
+    """A bundle holds its database, so new prices must be able to go out without a gain in success."""
+    new, old = (read_manifest(bundle).files.get("assets/schema.json") for bundle in (candidate, champion))
+    safe = verdict.difference.low >= -_REFRESH_MARGIN and all(each.passed is not False for each in verdict.measures)
+    return new != old and safe
 
 
 def _record(job: Job, role: str, verdict: Verdict, scratch: Path) -> Record:

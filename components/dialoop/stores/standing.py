@@ -13,7 +13,8 @@ EXTERNAL = "external"  # stands for a version where an arm is a bot behind a URL
 Alias = Literal["champion", "challenger", "candidate"]
 ALIASES: tuple[Alias, ...] = ("champion", "challenger", "candidate")
 REWORDED = "reworded"  # the gate's verdict on the champion's own policy with other wordings
-PASSES = ("better", REWORDED)
+REFRESHED = "refreshed"  # ... and on a model that does as well as the champion, with a changed database
+PASSES = ("better", REWORDED, REFRESHED)
 Result = Literal["won", "lost", "undecided"]
 
 

@@ -42,3 +42,13 @@ def test_a_key_keeps_its_split_whatever_else_is_in_the_data():
     splits = assign_splits(keys)
     assert assign_splits(keys[::7]) == splits[::7]
     assert [round(splits.count(name) / 5000, 1) for name in ("train", "validation", "test")] == [0.8, 0.1, 0.1]
+
+
+def test_a_section_that_is_written_twice_adds_up_and_a_setting_is_refused(tmp_path):
+    text = "task: logs\nstores:\ntraining:\n  turns: 5000\nstores:\n  redis: redis://localhost\ntraining:\ntraining:\n"
+    (tmp_path / "dialoop.yaml").write_text(text + "  rounds: 3\n")
+    found = open_project(tmp_path).settings
+    assert (found.training.turns, found.training.rounds, found.stores.redis) == (5000, 3, "redis://localhost")
+    (tmp_path / "dialoop.yaml").write_text(text + "  turns: 6000\n")
+    with pytest.raises(InputError, match="'turns' is set twice, on lines 4 and 9"):
+        open_project(tmp_path)

@@ -1,7 +1,7 @@
 """A project folder and the settings in its dialoop.yaml."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -86,11 +86,30 @@ class Project:
         return path if "://" in path else str(self.root / Path(path).expanduser())
 
 
+class _Loader(yaml.SafeLoader):
+    """YAML would keep only the last of two equal keys. Here a section that is written twice adds up."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        first: dict[str, int] = {}
+        pairs: list[tuple[yaml.Node, yaml.Node]] = []
+        for key, value in node.value:
+            if (place := first.setdefault(str(key.value), len(pairs))) == len(pairs):
+                pairs.append((key, value))
+            elif isinstance(earlier := pairs[place][1], yaml.MappingNode) and isinstance(value, yaml.MappingNode):
+                pairs[place] = key, yaml.MappingNode(value.tag, earlier.value + value.value)
+            elif earlier.value == "":
+                pairs[place] = key, value
+            elif value.value != "":
+                lines = f"{pairs[place][0].start_mark.line + 1} and {key.start_mark.line + 1}"
+                raise yaml.YAMLError(f"'{key.value}' is set twice, on lines {lines}. Keep one.")
+        return super().construct_mapping(yaml.MappingNode(node.tag, pairs), deep)
+
+
 def open_project(root: Path, overrides: Sequence[str] = ()) -> Project:
     """Read dialoop.yaml, then DIALOOP__SECTION__KEY variables, then `section.key=value` overrides."""
     path = root / FILE_NAME
     try:
-        given = yaml.safe_load(path.read_bytes())
+        given = yaml.load(path.read_bytes(), _Loader)
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(f"{path} does not exist. Create the project with: dialoop init {root} --task TASK") from None
     except (OSError, yaml.YAMLError) as error:
