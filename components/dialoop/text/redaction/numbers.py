@@ -46,6 +46,10 @@ _UNIT = re.compile(
     r"people|children|items?|units?|pieces|days?|weeks?|months?|years?|hours?|minutes?|times)\b)",
     re.I,
 )
+_UNDER_20 = _COUNTS[0].split()[1:]
+_UNDER_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_UNDER_20[:9])}))?|{'|'.join(_UNDER_20)})"
+_UNDER_1000 = rf"{_UNDER_100}(?: hundred(?: {_UNDER_100})?)?"
+_AMOUNT = re.compile(rf"{_UNDER_1000} thousand(?:,? {_UNDER_1000})?", re.I)  # nobody reads out a phone number so
 _RANGE = re.compile(r"([1-9]\d{0,5}0) ?[-/] ?([1-9]\d{0,5}0)|((?:19|20)\d\d) ?[-/] ?((?:19|20)\d\d)")
 _LINK = re.compile(
     r"(?:[ :#.,=是为号码\uff1a-]|\b(?:number|num|no|nr|id|code|is|was|it's|its|digits|are|will be|in)\b|'s){0,12}", re.I
@@ -89,7 +93,7 @@ def _kind(text: str, found: re.Match[str], digits: str, asked: Asked) -> str | N
     written, size = found["number"], len(digits)
     cue, between = announced(text, found.start())
     named = cue if _LINK.fullmatch(between) else None  # "order no. 4821", but not "order about 4821"
-    if size < 10 and _UNIT.match(text, found.end()):
+    if (size < 10 and _UNIT.match(text, found.end())) or (_AMOUNT.fullmatch(written) and named is None):
         return None
     if size < 7:
         if not written.lstrip("#").replace("-", "").replace(" ", "").isdigit():

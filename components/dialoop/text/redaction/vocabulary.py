@@ -14,7 +14,7 @@ ALNUM = rf"[^\W_{HAN}]"
 START, END = rf"(?<![^\W{HAN}])(?<!\[)", rf"(?![^\W{HAN}])"  # of a word; a placeholder's is no word
 MESSENGERS = (
     "we ?chat|weixin|wx|vx|qq|telegram|tg|whats ?app|skype|signal|viber|kakao(?:talk)?|discord|instagram|insta|ig|"
-    "snap(?:chat)?|messenger|facebook|fb|twitter|tiktok|zalo|line(?= id)"
+    "snap(?:chat)?|messenger|facebook|fb|twitter|tiktok|zalo|line(?= id)|(?<=my )handle"
 )
 _CUES = {
     "phone": (
