@@ -36,7 +36,7 @@ RUN --mount=type=cache,target=/root/.cache/uv /opt/install.sh code
 FROM libraries
 RUN useradd --uid 10001 --home-dir /tmp --no-create-home dialoop
 # Pods download nothing, so every model that a project's settings name is fetched here.
-ARG MODELS=sentence-transformers/all-MiniLM-L6-v2
+ARG MODELS="sentence-transformers/all-MiniLM-L6-v2 distilbert/distilgpt2"
 ENV PATH=/opt/venv/bin:${PATH} HF_HUB_CACHE=/opt/models DO_NOT_TRACK=1
 COPY images/fetch_models.py /opt/
 RUN python /opt/fetch_models.py ${MODELS} && chmod -R a+rX /opt/models

@@ -26,10 +26,14 @@ if TYPE_CHECKING:  # the registry reads manifests, and should not wait for torch
     from dialoop.policies.skills import SkillModel
 
 FORMAT = 1
-Family = Literal["slots", "logs"]
+Family = Literal["slots", "logs", "bargain"]
 Role = Literal["baseline", "candidate"]
 # Each is called as (assets: Path, policy: Policy, skills: SkillModel, preview: bool) and gives an Agent.
-_AGENTS = {"slots": "dialoop.agent.slots:SlotAgent", "logs": "dialoop.agent.logs:LogAgent"}
+_AGENTS = {
+    "slots": "dialoop.agent.slots:SlotAgent",
+    "logs": "dialoop.agent.logs:LogAgent",
+    "bargain": "dialoop.agent.bargain:open_agent",
+}
 _TOLERANCE = 0.05  # on a preference; wide enough for an encoder that runs in bf16 on one machine only
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dialoop.cli.listing import ask_context
 from dialoop.cli.output import Directory
 
 if TYPE_CHECKING:
@@ -26,14 +27,15 @@ def chat(
     from dialoop.serving.notation import read_line, write_acts
 
     bot = load(folder, alias)
-    conversation = bot.conversation()
+    context = ask_context(bot)
+    conversation = bot.conversation(context)
     weighed: list[Alternative] = []
     _introduce(bot)
     for line in _lines():
         if line in ("/quit", "/exit"):
             return
         if line == "/new":
-            conversation, weighed = bot.conversation(), []
+            conversation, weighed = bot.conversation(context), []
             _show("A new conversation.", dim=True)
         elif line == "/why":
             for each in weighed:
@@ -57,7 +59,7 @@ def chat(
             if answer.done or answer.handoff:
                 ending = "A person would take over here." if answer.handoff else "The conversation is over."
                 _show(f"{ending} Your next message starts a new one.", dim=True)
-                conversation = bot.conversation()
+                conversation = bot.conversation(context)
 
 
 def _introduce(bot: "Bot") -> None:

@@ -30,7 +30,7 @@ def compare(
         project = open_project(directory, [*(HARD if hard else ()), *chosen, *(overrides or ())])
         result = (
             _compare_learners(project, hard or bool(algorithm))
-            if project.settings.task == "logs"
+            if project.settings.task in ("logs", "bargain")
             else _simulate(project)
         )
     if as_json:
@@ -56,7 +56,7 @@ def _simulate(project: "Project") -> dict[str, Any]:
 
 
 def _compare_learners(project: "Project", simulated_options: bool) -> dict[str, Any]:
-    """Logs have no simulator: their learners are compared on the validation conversations."""
+    """Logs' learners are compared on the validation conversations, and bargaining's against the simulated buyers."""
     from dialoop.core.errors import InputError
     from dialoop.core.findings import Findings
     from dialoop.pipeline.runner import run_steps
@@ -64,7 +64,10 @@ def _compare_learners(project: "Project", simulated_options: bool) -> dict[str, 
     from dialoop.steps.plan import plan
 
     if simulated_options:
-        raise InputError("--hard and --algorithm are for slot filling. For logs, set offline.learners.")
-    result = run_steps(project, plan(project.settings), until="pick")
-    folders = ArtifactStore(project).latest("picked") or []
+        raise InputError(
+            "--hard and --algorithm are for slot filling. Set offline.learners, or bargain.critic.learners."
+        )
+    until, artifact = ("pick", "picked") if project.settings.task == "logs" else ("evaluate", "verdict")
+    result = run_steps(project, plan(project.settings), until=until)
+    folders = ArtifactStore(project).latest(artifact) or []
     return {**result, "tables": [table.model_dump() for each in folders for table in Findings.read(each).tables]}

@@ -17,6 +17,7 @@ class Task(StrEnum):
     MULTIWOZ = "multiwoz"
     SLOTS = "slots"
     LOGS = "logs"
+    BARGAIN = "bargain"
 
 
 def init(
@@ -42,6 +43,8 @@ def init(
         given |= _own_domain(directory, paths, database)
     elif task is Task.MULTIWOZ:
         given |= _multiwoz(directory, paths, database)
+    elif task is Task.BARGAIN:
+        given |= _bargain(directory, paths, database)
     print(f"Wrote {write_project(directory, given)}. Next: dialoop run {shlex.quote(str(directory))}")
 
 
@@ -80,6 +83,16 @@ def _multiwoz(directory: Path, paths: list[str], database: str | None) -> dict[s
         files, folder = download(directory.absolute() / "data")
         paths, database = [str(file) for file in files], database or str(folder)
     return _data(directory, paths, database)
+
+
+def _bargain(directory: Path, paths: list[str], database: str | None) -> dict[str, Any]:
+    if database:
+        raise InputError("The bargain task has no database. Leave out --database.")
+    if not paths:
+        from dialoop.ingest.craigslist_release import download
+
+        paths = [str(download(directory.absolute() / "data"))]
+    return _data(directory, paths, None)
 
 
 def _data(directory: Path, paths: list[str], database: str | None) -> dict[str, Any]:

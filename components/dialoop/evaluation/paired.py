@@ -32,7 +32,7 @@ def judge(baseline: Outcomes, candidate: Outcomes, limits: EvaluationSettings, m
             (arm["told_wanted"], arm["told"]),
         )
     ]
-    success, turns, acts, precision = _contrasts(np.array(ratios), seed)
+    success, turns, acts, precision = contrasts(np.array(ratios), seed)
     guardrails = (
         ("turns, on goals that both complete", turns, 1, limits.max_extra_turns),
         ("acts per turn", acts, 1, limits.max_extra_acts),
@@ -67,7 +67,7 @@ def judge(baseline: Outcomes, candidate: Outcomes, limits: EvaluationSettings, m
     )
 
 
-def _contrasts(ratios: NDArray[Any], seed: int) -> list[Contrast]:
+def contrasts(ratios: NDArray[Any], seed: int) -> list[Contrast]:
     """`ratios` is [2 * measures, numerator and denominator, goals], the baseline's half first."""
     rng, count = np.random.default_rng(seed), ratios.shape[2]
     draws = (np.bincount(rng.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES))

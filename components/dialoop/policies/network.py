@@ -18,6 +18,8 @@ _KINDS = {
     "values": "dialoop.policies.values:ValuePolicy",
     "recurrent": "dialoop.policies.recurrent:RecurrentPolicy",
     "committee": "dialoop.policies.committee:Committee",
+    "critic": "dialoop.policies.critic:Critic",
+    "language": "dialoop.policies.critic:LanguageAlone",
     "belief": "dialoop.tasks.logs.belief:Belief",
     "rapport": "dialoop.tasks.logs.rapport:Rapport",
     "customers": "dialoop.tasks.logs.customers:CustomerModel",

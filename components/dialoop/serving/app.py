@@ -58,7 +58,9 @@ def create_app(service: Service, token: str | None) -> FastAPI:
             raise Unavailable("No model is being served yet.")
         message = read_line(line, model.examples)
         examples = [typed for typed in map(write_line, model.examples) if typed]
-        return JSONResponse({"message": {"text": message.text, "acts": message.acts}, "examples": examples})
+        context = dict(model.examples[0].context) if model.examples else {}  # a bargaining bot's example listing
+        body = {"text": message.text, "acts": message.acts} | ({"context": context} if context else {})
+        return JSONResponse({"message": body, "examples": examples})
 
     def route(method: str, path: str, handler: Handler, **options: Any) -> None:
         app.add_api_route(path, guarded(handler, token, service.metrics), methods=[method], **options)

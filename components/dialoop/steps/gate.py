@@ -22,7 +22,10 @@ from dialoop.stores.versions import Record, Version
 from dialoop.tasks.logs.catalogue import Catalogue
 
 # The other sections say where and when a model runs, and may hold addresses with passwords.
-_RECORDED = {"task", "seed", "profile", "encoder", "actions", "rules", "simulator", "discovery", "training", "offline"}
+_RECORDED = {
+    *("task", "seed", "profile", "encoder", "actions", "rules", "simulator", "discovery", "training", "offline"),
+    "bargain",
+}
 _REFRESH_MARGIN = 0.03  # of success
 
 

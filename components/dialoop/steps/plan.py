@@ -8,6 +8,6 @@ from dialoop.pipeline.step import Step
 
 def plan(settings: Settings) -> list[Step]:
     """Every step, each after those that it depends on."""
-    family = "logs" if settings.task == "logs" else "slots"
+    family = settings.task if settings.task in ("logs", "bargain") else "slots"
     steps: list[Step] = pkgutil.resolve_name(f"dialoop.steps.{family}.plan:plan")(settings)
     return steps

@@ -10,6 +10,7 @@ import yaml
 from pydantic import Field, ValidationError, model_validator
 
 from dialoop.core.errors import InputError
+from dialoop.core.settings.bargain import PAPER_SIZES, BargainSettings
 from dialoop.core.settings.experiment import ExperimentSettings
 from dialoop.core.settings.logs import ActionSettings, MappingSettings
 from dialoop.core.settings.method import (
@@ -38,7 +39,7 @@ S = TypeVar("S", bound=Section)
 class Settings(Section):
     """Everything in dialoop.yaml."""
 
-    task: Literal["ecommerce", "multiwoz", "slots", "logs"]
+    task: Literal["ecommerce", "multiwoz", "slots", "logs", "bargain"]
     """What the bot does."""
     name: str = Field("dialoop", pattern=r"^[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?$")
     """Names the model, the DAGs and the keys in stores that several projects share."""
@@ -55,6 +56,7 @@ class Settings(Section):
     discovery: DiscoverySettings = DiscoverySettings()
     training: TrainingSettings = TrainingSettings()
     offline: OfflineSettings = OfflineSettings()
+    bargain: BargainSettings = BargainSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     comparison: ComparisonSettings = ComparisonSettings()
     serving: ServingSettings = ServingSettings()
@@ -68,10 +70,15 @@ class Settings(Section):
         if isinstance(given, dict) and given.get("task") == "logs" and isinstance(given.get("training") or {}, dict):
             given = {**given, "training": _LOGS_TRAINING | (given.get("training") or {})}
         if isinstance(given, dict) and given.get("profile") == "paper":
-            encoder = given.get("encoder") or {}
-            if isinstance(encoder, dict):
-                return {**given, "encoder": {"model": PAPER_ENCODER, **encoder}}
+            return _over(given, {"encoder": {"model": PAPER_ENCODER}, "bargain": PAPER_SIZES})
         return given
+
+
+def _over(given: Any, defaults: Any) -> Any:
+    """`given`, with `defaults` wherever it is silent."""
+    if isinstance(given, dict) and isinstance(defaults, dict):
+        return given | {key: _over(given.get(key), value) for key, value in defaults.items()}
+    return defaults if given is None else given
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,13 @@ _WIDTH = 110
 _HEADER = "# dialoop project. A setting that is commented out has the value shown; remove its '#' to change it."
 _SLOTS_ONLY = {"simulator", "evaluation", "data.database", "data.schema_file", "data.dialogues"}
 _LOGS_ONLY = {"mapping", "actions", "rules", "offline"}
+_NOT_SLOTS = _LOGS_ONLY | {"bargain"}
 _UNUSED = {
-    "ecommerce": _LOGS_ONLY | {"data.paths", "data.database", "data.schema_file"},
-    "multiwoz": _LOGS_ONLY | {"data.schema_file", "data.dialogues"},
-    "slots": _LOGS_ONLY,
-    "logs": _SLOTS_ONLY,
+    "ecommerce": _NOT_SLOTS | {"data.paths", "data.database", "data.schema_file"},
+    "multiwoz": _NOT_SLOTS | {"data.schema_file", "data.dialogues"},
+    "slots": _NOT_SLOTS,
+    "logs": _SLOTS_ONLY | {"bargain"},
+    "bargain": _SLOTS_ONLY | _LOGS_ONLY | {"training", "comparison", "encoder.shards"},
 }
 
 
