@@ -28,6 +28,7 @@ def here(tmp_path, monkeypatch):
         (["--task=multiwoz", "--data=chats.csv", "--database=db"], "evaluation", "offline"),
         (["--task=slots", "--data=shop.yaml"], "simulator", "actions"),
         (["--task=logs", "--data=chats.csv"], "rules", "simulator"),
+        (["--task=bargain", "--data=db"], "bargain", "training"),
     ],
 )
 def test_the_file_shows_the_tasks_settings_with_their_true_defaults(capfd, options, present, absent):
@@ -35,7 +36,7 @@ def test_the_file_shows_the_tasks_settings_with_their_true_defaults(capfd, optio
     file, settings = Path("project/dialoop.yaml"), open_project(Path("project")).settings
     sections = yaml.safe_load(file.read_text())
     assert (present in sections, absent in sections) == (True, False)
-    assert "  # Rounds of explore, cluster, train.\n  #rounds: " in file.read_text()
+    assert "  # The number of abstract states.\n  #skills: " in file.read_text()
     file.write_text(re.sub(r"^( *)#(?! \S)", r"\1", file.read_text(), flags=re.MULTILINE))
     assert yaml.safe_load(file.read_text())["training"]["rounds"] == settings.training.rounds
     assert open_project(Path("project")).settings == settings
@@ -86,6 +87,7 @@ def test_an_existing_project_is_never_overwritten(capfd):
         (["--task=slots", "--data=chats.csv"], "exactly one schema"),
         (["--task=slots", "--data=shop.yaml", "--data=other.yml"], "exactly one schema"),
         (["--task=ecommerce", "--data=chats.csv"], "generates its own data"),
+        (["--task=bargain", "--data=db", "--database=db"], "has no database"),
         (["--task=chess"], "is not one of"),
     ],
 )

@@ -4,7 +4,7 @@ from dialoop.agent.bargain import Working, template_of
 from dialoop.core.findings import Line, Table, Transcript
 from dialoop.simulators.bargain.episodes import Episode
 from dialoop.tasks.bargain.listing import write_price
-from dialoop.tasks.bargain.menu import ACCEPT, MOVE_OF, MOVES
+from dialoop.tasks.bargain.menu import MOVES
 from dialoop.tasks.bargain.wording import fill
 
 _WORDINGS_SHOWN = 2
@@ -20,20 +20,19 @@ def transcript(buyer: str, episode: Episode) -> Transcript:
 
 
 def scored_candidates(episode: Episode) -> Table:
-    """For each turn, the best wordings of every legal move, from the highest score down."""
+    """For each turn, the best wordings of every legal move, from the one that was said down."""
     rows: list[list[str | int | float | None]] = []
     for utterance, weighed, _ in episode.exchanges:
         working: Working = weighed.working
-        candidates = [
-            (float(working.scores[move, working.ranks[move][rank]]), move, rank)
+        scored = {
+            (move, text): float(working.scores[move, working.ranks[move][rank]])
             for move, option in enumerate(working.options)
-            for rank in range(_WORDINGS_SHOWN if move < ACCEPT and len(set(_texts(working, move))) > 1 else 1)
             if option.legal
-        ]
-        for place, (score, move, rank) in enumerate(sorted(candidates, key=lambda each: -each[0])):
-            said = "said" if (move, rank) == (MOVE_OF[weighed.action], 0) else None
-            rows.append([None if place else utterance.text, MOVES[move], _texts(working, move)[rank], score, said])
-    columns = ["buyer", "move", "candidate", "score", ""]
+            for rank, text in reversed(list(enumerate(_texts(working, move))))  # a fixed wording counts once
+        }
+        for place, (move, text) in enumerate(sorted(scored, key=lambda each: -scored[each])):
+            rows.append([None if place else utterance.text, MOVES[move], text, scored[move, text]])
+    columns = ["buyer", "move", "candidate", "score"]
     return Table(title=f"Each turn's scored candidates: {_title(episode)}", columns=columns, rows=rows)
 
 
