@@ -38,7 +38,7 @@ def test_the_file_shows_the_tasks_settings_with_their_true_defaults(capfd, optio
     assert (present in sections, absent in sections) == (True, False)
     assert "  # The number of abstract states.\n  #skills: " in file.read_text()
     file.write_text(re.sub(r"^( *)#(?! \S)", r"\1", file.read_text(), flags=re.MULTILINE))
-    assert yaml.safe_load(file.read_text())["training"]["rounds"] == settings.training.rounds
+    assert yaml.safe_load(file.read_text())["discovery"]["skills"] == settings.discovery.skills
     assert open_project(Path("project")).settings == settings
 
 
