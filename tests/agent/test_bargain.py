@@ -111,6 +111,11 @@ def test_a_buyer_who_names_no_price_gets_one_concession():
     assert 160 < prices[0] < 200 and len(set(prices)) == 1
 
 
+def test_a_buyer_who_never_bids_is_in_the_end_made_an_offer():
+    *_, offered, closed = talk(*["Hmm."] * 5, act("accept"))
+    assert offered.acts == act("offer", 200) and closed.done
+
+
 def test_contact_details_are_captured_and_never_kept():
     (weighed,) = SPLITTER.consider([None], [Message("$150? I'm on 415-555-0199", context=DESK)])
     kept = repr(weighed.heard).encode() + SPLITTER.say(weighed, weighed.action).memory

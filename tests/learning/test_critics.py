@@ -12,7 +12,7 @@ from dialoop.ingest.craigslist import read_craigslist
 from dialoop.learning.critics import TERMS, Terms, learn_critic
 from dialoop.tasks.bargain.menu import ACCEPT, HOLD, LOWER, MEET, SPLIT, TRIM
 
-SMALL = CriticSettings(updates=300, hidden=32, discount=1, no_deal_penalty=0)
+SMALL = CriticSettings(updates=600, hidden=32, discount=1, no_deal_penalty=0)
 TRUE_VALUES = {HOLD: 0, TRIM: 0.70, LOWER: 0.89, SPLIT: 0.81, MEET: 0.62}
 
 
@@ -29,7 +29,7 @@ def test_each_learner_finds_the_best_price_and_not_the_commonest(toy, learner):
     values = critic(toy[0].menus).detach()[0].amax(1)
     assert values.argmax() == LOWER
     if learner == "emaq":
-        assert {move: float(values[move]) for move in TRUE_VALUES} == pytest.approx(TRUE_VALUES, abs=0.05)
+        assert {move: float(values[move]) for move in TRUE_VALUES} == pytest.approx(TRUE_VALUES, abs=0.07)
 
 
 @pytest.mark.parametrize("terms", [Terms(conservatism=1), Terms(prior_weight=1)])

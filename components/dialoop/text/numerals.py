@@ -19,7 +19,7 @@ _COUNT = rf"(?:{'|'.join(_VALUES)})\b"
 _SCALE = r"(?:hundred|thousand|grand|million)\b"
 _DIGITS = (
     r"\d{1,3}(?:[,'\u2019\u00a0\u202f]\d{3}|,? 000|, \d00){1,3}(?:\.\d{1,2})?(?!\d)|\d{1,2} \d\d[05](?![\d,.]?\d)"
-    r"|\d{1,3}(?:\.\d{3}){1,3}(?:,\d\d)?(?!\d| ?k\b)|\d{1,12}(?:\.\d{1,3}|,\d{1,2})?(?!\d)"
+    r"|\d{1,3}(?:\.\d{3}){1,3}(?:,\d\d)?(?!\d| ?k\b)|\.\d{1,2}(?=k\b)|\d{1,12}(?:\.\d{1,3}|,\d{1,2})?(?!\d)"
 )
 _NUMERAL = re.compile(
     rf"(?<!\d)(?P<digits>{_DIGITS})(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?"

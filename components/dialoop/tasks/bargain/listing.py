@@ -13,6 +13,7 @@ from dialoop.text.redaction import redact
 
 DEFAULT_FLOOR = 0.6  # of the list price
 HIGHEST_PRICE = 1e9
+_FLOOR = re.compile(r"floor|(?:floor|min|minimum).?price|price.?floor", re.I)
 _WORDS = ("title", "description", "category")
 
 
@@ -33,7 +34,7 @@ class Listing:
                 "description and category. floor_price is optional."
             )
         # A misspelt floor must not quietly become the default one.
-        if stray := [key for key in context if re.match("(?i)floor|min(imum)?.?price", key) and key != "floor_price"]:
+        if stray := [key for key in context if _FLOOR.fullmatch(key) and key != "floor_price"]:
             raise InputError(f"context: unknown key '{stray[0][:40]}'; did you mean 'floor_price'?")
         listed = read_price(context["list_price"], "context.list_price")
         given = context.get("floor_price")

@@ -20,6 +20,7 @@ SHARES = {
     MEET: 1.0,
 }  # of the way from our price to the lowest legal one
 _LAST_STEP = 0.1  # of the list price: the most that is given up at once for a bid that still cannot be taken
+_SILENT = 4  # replies after which a buyer who has named no price gets offers, which need only a yes
 WORDINGS = 5
 ACTIONS = (*(f"{move}/{n}" for move in MOVES[:ACCEPT] for n in range(1, WORDINGS + 1)), *MOVES[ACCEPT:])
 MOVE_OF = tuple(MOVES.index(action.partition("/")[0]) for action in ACTIONS)
@@ -48,8 +49,8 @@ def options(talks: Talks, listing: Listing) -> list[Option]:
     for move, share in SHARES.items():
         price = _rounded(talks.ask - share * (talks.ask - low), low, talks.ask, move)
         closes = talks.bid is not None and price <= talks.bid
-        binding = closes or talks.agreed
-        kind: Kind = "agree" if binding else "concede" if price < talks.ask else "hold"
+        binding = closes or talks.agreed or (talks.bid is None and talks.replies >= _SILENT)
+        kind: Kind = "agree" if closes or talks.agreed else "concede" if price < talks.ask else "hold"
         # Where the gap is a few coins, several moves round to one price, which is then the extreme one's.
         repeats = move not in (HOLD, MEET) and price in (talks.ask, low)
         event = Event("offer" if binding else "propose", price)

@@ -15,7 +15,7 @@ _UNIT = re.compile(
     r"\+?[ -]?(?:[%\"°]|''|'(?!s)|x ?\d|by \d|o'?clock|[ap]\.m|(?:(?:more|extra|other|new|full|whole|original|city|"
     r"highway|actual|total|business) )?(?:percent|pct|mi|miles?|mile?age|mpg|mph|kms?|kilo\w+|years?|yrs?|months?|"
     r"mos|weeks?|wks?|days?|nights?|hours?|hrs?|minutes?|mins?|seconds?|[ap]m|inch(?:es)?|ft|feet|foot|cm|mm|meters?|"
-    r"yards?|sq\w*|square|sf|acres?|lbs?|pounds?|kgs?|oz|gallons?|lit(?:er|re)s?|[gmt]b|gigs?|gigabytes?|mp|"
+    r"yards?|sq\w*|square|sf|acres?|lbs?|pounds?|kgs?|grams?|oz|gallons?|lit(?:er|re)s?|[gmt]b|gigs?|gigabytes?|mp|"
     r"megapixels?|[gm]?hz|mah|watts?|volts?|hp|cc|cyl\w*|speeds?|gears?|doors?|seats?|seaters?|wheels?|tires?|bed\w*|"
     r"br|bd\w*|ba|bath\w*|rooms?|floors?|stor(?:y|ies)|blocks?|owners?|people|persons?|kids?|children|dogs?|cats?|"
     r"pets?|pieces?|pcs|chairs?|drawers?|shelves|cases?|items?|units?|times|questions?|things?|offers|buyers|others|"
@@ -26,10 +26,10 @@ _JOINED = re.compile(r"(?: ?[-\u2013] ?| to | or )\$?")
 _FRAGMENT = re.compile(r"(?:[a-z#]|\d[:/'x]|\d ?x |\d by |[a-z]-)$")
 _RUNS_ON = re.compile(r"(?!(?:obo|cash|ish)\b)[a-z]|[:/]\d")
 _NOT_MONEY = re.compile(
-    r"\b(?:iphone|ipad|galaxy|note|pixel|model|size|version|series|number|no\.|apt|unit|route|highway|exit|age|aged|"
-    r"year|mile?age|odometer|miles|score|it has|it's got|has (?:only|over|about|around)|i'm|i am|january|february|"
-    r"march|april|june|july|august|september|october|november|december)(?: is| of| at| reads| says)?(?: only| about|"
-    r" over)? $"
+    r"\b(?:iphone|ipad|galaxy|note|pixel|model|size|version|series|number|room|serial|zip|apt|unit|route|highway|"
+    r"exit|age|aged|year|mile?age|odometer|miles|score|it has|it's got|has (?:only|over|about|around)|(?:i'm|"
+    r"i am)(?! at)|january|february|march|april|june|july|august|september|october|november|december)(?: is| of| at|"
+    r" reads| says)?(?: only| about| over)? $"
 )
 _CLOCK = re.compile(
     r"\b(?:up|there|come|by|meet|over|after|before|until|tomorrow|today|tonight|\w+day)(?: at| around)? $"
@@ -38,9 +38,9 @@ _CUE = re.compile(
     r"(?:\b(?:do|take|taking|accept|pay|paying|offer|offering|bid|spend|afford|swing|manage|consider|try|say|go|give|"
     r"asking|add|another|knock|(?:give|offer|pay) (?:you|u|ya)|(?:how|what) ?a?bout|(?:make|call) it|(?:up|down|go|"
     r"it|price|come|drop) to|(?:it|go|yours|settle|sell|looking|hoping) for|(?:deal|middle|halfway|meet(?: me| you)?|"
-    r"stay|stuck|firm) at|(?:high|low) as|(?:more|higher|less|lower) than|(?:offer|budget|price|limit|max|best|do|go|"
-    r"pay)(?: is| would be|:)|(?:budget|offer|price) of|thinking)(?: (?:about|around|maybe|like|just|only|say|of|"
-    r"the))*) ?$"
+    r"stay|stuck|i'm|i am|firm) at|(?:high|low) as|(?:price|it|down|up) by|worth|(?:more|higher|less|lower) than|"
+    r"(?:offer|budget|price|limit|max|best|do|go|pay)(?: is| would be|:)|(?:budget|offer|price) of|"
+    r"thinking)(?: (?:about|around|maybe|like|just|only|say|of|the))*) ?$"
 )
 _CUE_AFTER = re.compile(
     r" ?(?:cash|obo|even|firm|tops|max|flat|off|it is|works|final|for (?:it|the|this|that|both)|and (?:it'?s|we|you|i)|"
