@@ -18,6 +18,7 @@ from benchmarks.slots import DIALOOP
 from sklearn.metrics import normalized_mutual_info_score
 
 TRANSFER = ("transfer", "transfer-frozen", "dialoop", "flat-ppo")
+UNTUNED = {"comparison.rates": "[0.003]", "comparison.batches": "[512]"}  # outside the hard setting, for all alike
 
 
 def dialoop(command, project, settings, *options):
@@ -33,7 +34,7 @@ def show(title, result):
 
 
 def cell(project, turns, warm, options, folder):
-    settings = {"comparison.turns": turns, "training.warm_start": warm}
+    settings = {"comparison.turns": turns, "training.warm_start": warm} | ({} if options else UNTUNED)
     show(f"{project} {' '.join(options)} {settings}", dialoop("compare", folder / project, settings, *options))
 
 
@@ -41,6 +42,7 @@ def transfer(source, source_settings, target, target_settings, folder):
     """The learners that import nothing start from the imitation of the target's own logs."""
     skills = dialoop("run", folder / source, source_settings, "--until=bundle")["artifacts"]["skills"]
     settings = {**target_settings, "training.transfer": skills, "comparison.turns": 5000, "training.rounds": 1}
+    settings |= UNTUNED
     result = dialoop("compare", folder / target, settings, *(f"--algorithm={name}" for name in TRANSFER))
     show(f"{source} {source_settings} to {target} {target_settings}", result)
 
@@ -55,11 +57,11 @@ def stability(folder):
 
 
 PARTS = {
-    f"{name}-{'warm' if warm else 'cold'}": partial(cell, project, turns, warm, options)
+    f"{name}-{'warm' if warm else 'cold'}": partial(cell, project, turns[warm], warm, options)
     for name, project, turns, options in (
-        ("hard", "multiwoz", 80_000, ["--hard"]),
-        ("multiwoz", "multiwoz", 20_000, []),
-        ("ecommerce", "demo", 20_000, []),
+        ("hard", "multiwoz", (80_000, 40_000), ["--hard"]),
+        ("multiwoz", "multiwoz", (16_000, 10_000), []),
+        ("ecommerce", "demo", (10_000, 5000), []),
     )
     for warm in (False, True)
 } | {
