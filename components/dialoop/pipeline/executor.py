@@ -1,8 +1,11 @@
 """Runs one job, unless the store already holds its result."""
 
 import dataclasses
+import errno
 import functools
+import os
 import pkgutil
+import shutil
 import sys
 import time
 from collections.abc import Mapping, Sequence
@@ -17,6 +20,8 @@ from dialoop.pipeline.result import run_id
 from dialoop.pipeline.sources import digest_source
 from dialoop.pipeline.step import Job, Run, Step
 from dialoop.pipeline.store import ArtifactStore
+
+_NEARLY_NO_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -115,7 +120,14 @@ def _call(job: Job) -> float:
     for folder in job.outputs.values():
         folder.mkdir(parents=True)
     started = time.perf_counter()
-    pkgutil.resolve_name(job.step.entry)(job)
+    try:
+        pkgutil.resolve_name(job.step.entry)(job)
+    except Exception as error:
+        # Polars, NumPy, safetensors and SQLite each have an error of their own for this.
+        for folder in (*job.outputs.values(), job.project.root):
+            if os.access(folder, os.W_OK) and shutil.disk_usage(folder).free < _NEARLY_NO_BYTES:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder)) from error
+        raise
     return time.perf_counter() - started
 
 
