@@ -8,6 +8,7 @@ import subprocess
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from tests.pipeline import toy
@@ -163,6 +164,15 @@ def test_a_full_disk_at_any_write_leaves_a_store_that_the_next_run_finishes(proj
         with pytest.raises(OSError, match="No space"):
             run(project)
         assert run(project)["run_id"] == expected
+
+
+def test_a_librarys_own_error_on_a_full_disk_is_named_for_its_cause(project, monkeypatch):
+    monkeypatch.setattr(toy, "judge", lambda job: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        run(project)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=4096))
+    with pytest.raises(OSError, match="No space left"):
+        run(project)
 
 
 def test_a_job_that_two_machines_finish_has_the_first_ones_result(project, tmp_path, monkeypatch):
