@@ -60,3 +60,27 @@ def toy_logs():
     from tests.toy_logs import Toy, toy_corpus
 
     return Toy.of(toy_corpus(6000))
+
+
+@pytest.fixture(scope="session")
+def town(shared):
+    """The ontology of MultiWOZ."""
+    from dialoop.ingest.slot_schema import load_schema
+    from dialoop.tasks.slots.ontology import Ontology
+    from dialoop.tasks.slots.schema import BUILTIN
+
+    return Ontology(load_schema(BUILTIN / "multiwoz.yaml", shared / "data/multiwoz_db"))
+
+
+@pytest.fixture(scope="session")
+def tiny_t5(tmp_path_factory):
+    """A folder with T5's tokenizer and a small untrained model."""
+    import torch
+    from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
+
+    folder = tmp_path_factory.mktemp("t5")
+    AutoTokenizer.from_pretrained("google-t5/t5-small").save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 1, "num_heads": 4, "decoder_start_token_id": 0}
+    T5ForConditionalGeneration(T5Config(**sizes)).save_pretrained(folder)
+    return folder

@@ -3,13 +3,11 @@ import pytest
 
 from dialoop.core.dialogue import Message
 from dialoop.core.errors import InputError
-from dialoop.ingest.slot_schema import load_schema
-from dialoop.tasks.slots.schema import BUILTIN
 
 
 @pytest.fixture(scope="module")
-def guide(shared, slot_agent):
-    return slot_agent(load_schema(BUILTIN / "multiwoz.yaml", shared / "data/multiwoz_db"))
+def guide(town, slot_agent):
+    return slot_agent(town.schema)
 
 
 def talk(agent, *turns):
@@ -87,4 +85,6 @@ def test_too_many_acts_are_refused_and_text_is_redacted(shop, slot_agent):
     assert "kim@" not in weighed.heard.text
     known, free = ("inform", "order", "order id", "A1001"), ("inform", "order", "contact", "kim@example.com")
     assert agent.consider([None], [Message(acts=[known, free])])[0].heard.acts == [known, (*free[:3], "[EMAIL]")]
+    misplaced = [("inform", "x", "kim@example.com", ""), ("inform", "order", "kim@example.com", "")]
+    assert "kim@" not in repr(agent.consider([None], [Message(acts=misplaced)])[0].heard)
     assert weighed.captured == {"email": "kim@example.com"}

@@ -11,6 +11,9 @@ training:
   seeds: 2
 evaluation:
   dialogues: 500
+understanding:
+  lessons: 4000
+  dialogues: 300
 serving:
   poll_seconds: 2
 platform:

@@ -48,8 +48,7 @@ def fold(turns: pl.DataFrame, ontology: Ontology) -> Folded:
             overhear(states, agents, said, db)
             look(states, agents, db, after)
             rows = row_of[start[agents] + place]
-            for whole, part in zip(
-                (*folded.before, *folded.after, folded.action), (*before, *after, action), strict=True
-            ):
-                whole[rows] = part
+            folded.action[rows] = action
+            for whole, part in ((folded.before, before), (folded.after, after)):
+                whole.tracked[rows], whole.keys[rows], whole.mask[rows] = part
     return folded

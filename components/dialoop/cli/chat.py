@@ -66,7 +66,7 @@ def _introduce(bot: "Bot") -> None:
     from dialoop.serving.notation import write_line
 
     examples = bot.model.examples
-    form = "dialogue acts, with ';' between them" if any(each.acts for each in examples) else "what a customer would"
+    form = "what a customer would" if any(each.text for each in examples) else "dialogue acts, with ';' between them"
     _show(f"This is the {bot.arm}, version {bot.version}. Type {form}. For example:")
     for typed in filter(None, map(write_line, examples[:5])):
         _show(f"  {typed}", fg="cyan")

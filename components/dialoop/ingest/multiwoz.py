@@ -8,7 +8,7 @@ from typing import Any
 from dialoop.core.errors import InputError
 from dialoop.core.findings import Findings
 from dialoop.core.records import Corpus, assign_splits
-from dialoop.ingest.multiwoz_acts import acts_from_states, convert, inferred_goal, slot_name, written_goal
+from dialoop.ingest.multiwoz_acts import DOMAINS, acts_from_states, convert, inferred_goal, slot_name, written_goal
 from dialoop.ingest.multiwoz_files import Dialogue, Release
 
 OFFICIAL_SIZES = {"train": 8420, "validation": 999, "test": 999}  # the least; releases differ by a few dialogues
@@ -65,6 +65,7 @@ def _annotated(release: Release, key: str, length: int) -> list[TurnActs] | None
 def _from_states(dialogue: Dialogue) -> list[TurnActs]:
     acts: list[TurnActs] = []
     before: dict[str, dict[str, str]] = {}
+    opened: set[str] = set()
     for number, turn in enumerate(dialogue.turns):
         if turn.speaker.lower() != "user":
             acts.append(None)
@@ -76,7 +77,11 @@ def _from_states(dialogue: Dialogue) -> list[TurnActs]:
             known = before.get(domain, {}).get(slot)  # a value that only gained a spelling has not changed
             after.setdefault(domain, {})[slot] = known if known and known in variants else variants[0]
         requested = [_split(name) for state in states for name in state.requested_slots]
-        acts.append(acts_from_states(before, after, requested, last=number >= len(dialogue.turns) - 2))
+        said = acts_from_states(before, after, requested, last=number >= len(dialogue.turns) - 2)
+        pursued = {state.active_intent.partition("_")[2] for state in states}.intersection(DOMAINS)  # find_hotel
+        opened |= {act[1] for act in said}
+        acts.append([*said, *(["inform", domain, "", ""] for domain in sorted(pursued - opened))])
+        opened |= pursued
         before |= after
     return acts
 

@@ -19,6 +19,7 @@ Annotation = dict[str, list[tuple[str, str]]]
 
 
 class FrameState(BaseModel):
+    active_intent: str = "NONE"
     requested_slots: list[str] = []
     slot_values: dict[str, list[str]] = {}
 

@@ -50,7 +50,16 @@ def load_schema(path: Path, database: Path | None = None) -> Schema:
         source = (database or path.parent) / domain.table if domain.table else path
         rows = _read_rows(source, domain) if domain.table else domain.rows
         domains[name] = domain.model_copy(update={"table": None, "rows": _by_slot(rows, domain, f"{source} ({name})")})
-    return schema.model_copy(update={"domains": domains})
+    return schema.model_copy(update={"domains": {name: _with_names(each, domains) for name, each in domains.items()}})
+
+
+def _with_names(domain: Domain, domains: dict[str, Domain]) -> Domain:
+    slots = {}
+    for name, slot in domain.slots.items():
+        sources = [domains[source] for source in slot.values_from]
+        names = [row[source.key] for source in sources for row in source.rows if source.key and source.key in row]
+        slots[name] = slot.model_copy(update={"values": (*slot.values, *names)})
+    return domain.model_copy(update={"slots": slots})
 
 
 def _read_rows(path: Path, domain: Domain) -> Rows:

@@ -20,6 +20,7 @@ _KINDS = {
     "committee": "dialoop.policies.committee:Committee",
     "critic": "dialoop.policies.critic:Critic",
     "language": "dialoop.policies.critic:LanguageAlone",
+    "reader": "dialoop.tasks.slots.understanding.network:ReaderNetwork",
     "belief": "dialoop.tasks.logs.belief:Belief",
     "rapport": "dialoop.tasks.logs.rapport:Rapport",
     "customers": "dialoop.tasks.logs.customers:CustomerModel",

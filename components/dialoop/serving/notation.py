@@ -48,4 +48,4 @@ def write_acts(acts: Sequence[Act]) -> str:
 
 
 def write_line(message: Message) -> str:
-    return write_acts(message.acts) or message.text
+    return message.text or write_acts(message.acts)

@@ -56,10 +56,14 @@ class Encoder:
                 progress(done, len(order))
         return vectors[where]
 
-    def _pool(self, tokens: list[list[int]]) -> Floats:
+    def _pad(self, tokens: list[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
         width, pad = len(tokens[0]), self.tokenizer.pad_token_id
         ids = torch.tensor([row + [pad] * (width - len(row)) for row in tokens], device=self._device)
         present = torch.tensor([[1] * len(row) + [0] * (width - len(row)) for row in tokens], device=self._device)
+        return ids, present
+
+    def _pool(self, tokens: list[list[int]]) -> Floats:
+        ids, present = self._pad(tokens)
         hidden = self._forward(ids, present).float()
         pooled: Floats = torch.nn.functional.normalize((hidden * present[..., None]).sum(1), dim=1).cpu().numpy()
         return pooled

@@ -55,6 +55,7 @@ def small(tmp_path_factory):
         "discovery": {"nodes": 64},
         "training": {"turns": 60_000, "learning_rate": 0.003},
         "evaluation": {"dialogues": 600},
+        "understanding": {"enabled": False},  # an untrained encoder cannot read; tests/agent/test_slots_text.py does
     }
 
 
@@ -110,6 +111,24 @@ def test_the_same_seed_gives_the_same_model_elsewhere(first, small, tmp_path, ca
     again = run(capfd, "run", project(tmp_path / "again", small), "--until", "bundle")[0]
     manifests = [Path(result["artifacts"]["skills"], "manifest.json").read_text() for result in (first[1], again)]
     assert manifests[0] == manifests[1]
+
+
+def test_a_generator_that_writes_rubbish_is_never_heard(first, tiny_t5, capfd):
+    settings = ["enabled=true", f"model={tiny_t5}", "epochs=0.01", "live=true"]
+    found = run(capfd, "run", first[0], "--until", "bundle", *(f"--set=generation.{each}" for each in settings))[0]
+    bundle = Path(found["artifacts"]["skills"])
+    assert (bundle / "assets/generator/model.safetensors").exists()
+    acts = [("inform", "order", "order id", "A1005"), ("request", "order", "status", "")]
+    assert "The status is delayed." in dialoop.load(bundle).conversation().send(acts=acts).text
+
+
+def test_an_edited_table_beside_the_schema_is_read_again(tmp_path, capfd):
+    (tmp_path / "cakes.yaml").write_text("domains: {cake: {table: cakes.csv, slots: {price: {roles: [attribute]}}}}")
+    folder = project(tmp_path / "cakes", {"data": {"schema_file": "../cakes.yaml"}}, "slots")
+    for price in ("$4", "$5"):
+        (tmp_path / "cakes.csv").write_text(f"name,price\nplum,{price}\n")
+        run(capfd, "run", folder, "--until", "schema")
+    assert any("$5" in path.read_text() for path in folder.glob("store/artifacts/schema/*/schema.json"))
 
 
 @pytest.mark.parametrize("content", [None, '[{"dialogue_id": "A", "tur', "id,text\n1,hello"])

@@ -12,6 +12,7 @@ from pydantic import Field, ValidationError, model_validator
 from dialoop.core.errors import InputError
 from dialoop.core.settings.bargain import PAPER_SIZES, BargainSettings
 from dialoop.core.settings.experiment import ExperimentSettings
+from dialoop.core.settings.language import GenerationSettings, UnderstandingSettings
 from dialoop.core.settings.logs import ActionSettings, MappingSettings
 from dialoop.core.settings.method import (
     ComparisonSettings,
@@ -30,6 +31,7 @@ from dialoop.core.settings.stores import StoreSettings
 
 FILE_NAME = "dialoop.yaml"
 PAPER_ENCODER = "google-bert/bert-base-uncased"
+PAPER_GENERATOR = "google-t5/t5-base"
 _VARIABLE_PREFIX = "DIALOOP__"
 _LOGS_TRAINING = {"turns": 300_000, "learning_rate": 2e-3}
 
@@ -55,6 +57,8 @@ class Settings(Section):
     simulator: SimulatorSettings = SimulatorSettings()
     discovery: DiscoverySettings = DiscoverySettings()
     training: TrainingSettings = TrainingSettings()
+    understanding: UnderstandingSettings = UnderstandingSettings()
+    generation: GenerationSettings = GenerationSettings()
     offline: OfflineSettings = OfflineSettings()
     bargain: BargainSettings = BargainSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
@@ -70,7 +74,8 @@ class Settings(Section):
         if isinstance(given, dict) and given.get("task") == "logs" and isinstance(given.get("training") or {}, dict):
             given = {**given, "training": _LOGS_TRAINING | (given.get("training") or {})}
         if isinstance(given, dict) and given.get("profile") == "paper":
-            return _over(given, {"encoder": {"model": PAPER_ENCODER}, "bargain": PAPER_SIZES})
+            models = {"encoder": {"model": PAPER_ENCODER}, "generation": {"model": PAPER_GENERATOR}}
+            return _over(given, {**models, "bargain": PAPER_SIZES})
         return given
 
 

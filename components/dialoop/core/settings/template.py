@@ -18,6 +18,7 @@ DEMO_FOLDER = Path("dialoop-demo")
 _WIDTH = 110
 _HEADER = "# dialoop project. A setting that is commented out has the value shown; remove its '#' to change it."
 _SLOTS_ONLY = {"simulator", "evaluation", "data.database", "data.schema_file", "data.dialogues"}
+_SLOTS_ONLY |= {"understanding", "generation"}
 _LOGS_ONLY = {"mapping", "actions", "rules", "offline"}
 _NOT_SLOTS = _LOGS_ONLY | {"bargain"}
 _UNUSED = {

@@ -51,10 +51,15 @@ class SlotEnvironment:
             raise ValueError("each dialogue needs one action that its mask allows")
         return self._advance(actions)
 
-    def _advance(self, actions: Ints) -> Transition:
+    def answer(self, states: Records, actions: Ints, replies: Records) -> Transition:
+        """As `step`, for a bot that keeps states of its own. `replies` are its acts as the users made them out."""
+        self._states[:], self.agent_acts[:] = states, replies
+        return self._advance(actions, worded=True)
+
+    def _advance(self, actions: Ints, worded: bool = False) -> Transition:
         reward, done = np.zeros(len(actions), np.float32), np.zeros(len(actions), bool)
         arrays = (self._users, self._states, self.user_acts, self.agent_acts, self.outcomes, NOBODY, BLANK)
-        _advance(arrays, self._goals, self._db, self._limits, actions, self._view, reward, done)
+        _advance(arrays, self._goals, self._db, self._limits, actions, worded, self._view, reward, done)
         features = embed(self._view.tracked, self._view.keys, self._embeddings)
         return Transition(Observation(features, self._view.mask.copy()), reward, done, self.outcomes["success"] * done)
 
@@ -66,6 +71,7 @@ def _advance(
     db: Database,
     limits: tuple[float, float, int],
     actions: Ints,
+    worded: bool,
     view: View,
     reward: Floats,
     done: Flags,
@@ -77,7 +83,8 @@ def _advance(
         if action != _RESET:
             goal = goals[user.goal]
             leaving = user.part == goal.parts
-            menu.ground(state, db, action, reply)
+            if not worded:
+                menu.ground(state, db, action, reply)
             reward[row] = -TURN_COST - hear(user, goal, reply, state, db)
             hear_agent(state, reply, db)
             done[row] = leaving or action == menu.BYE or user.failed or user.patience <= 0 or user.turns >= max_turns

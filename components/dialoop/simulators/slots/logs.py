@@ -11,7 +11,7 @@ from dialoop.core.settings.method import SimulatorSettings
 from dialoop.simulators.slots.environment import SlotEnvironment
 from dialoop.simulators.slots.episodes import play
 from dialoop.simulators.slots.goals import describe_goal, draw_goals
-from dialoop.simulators.slots.phrasing import speak_aloud
+from dialoop.simulators.slots.spoken.phrasing import Phrasing
 from dialoop.tasks.slots import features as f
 from dialoop.tasks.slots import menu, utterances
 from dialoop.tasks.slots.ontology import Ontology
@@ -51,7 +51,7 @@ class NoisyAgent:
 
 
 def generate_logs(ontology: Ontology, settings: SimulatorSettings, count: int, seed: int) -> Corpus:
-    goals, rng = draw_goals(ontology, [], settings, count, seed), random.Random(seed)
+    goals, phrasing = draw_goals(ontology, [], settings, count, seed), Phrasing(ontology, random.Random(seed))
     unseen = np.zeros((len(utterances.renderings()), utterances.WIDTH), np.float32)  # the rules read no embedding
     ids = [f"dialogue-{number:07}" for number in range(count)]
     conversations: list[dict[str, Any]] = []
@@ -61,13 +61,13 @@ def generate_logs(ontology: Ontology, settings: SimulatorSettings, count: int, s
         environment = SlotEnvironment(ontology.db, unseen, batch, settings, len(batch), seed + first)
         outcomes, exchanges = play(environment, NoisyAgent(seed + first), keep=len(batch))
         for row, (goal, outcome) in enumerate(zip(batch, outcomes, strict=True)):
-            name, opened = ids[first + row], set[str]()
+            name, domain = ids[first + row], ""
             conversations.append(
                 {"conversation_id": name, "outcome": float(outcome["success"]), "goal": describe_goal(goal, ontology)}
             )
             for number, exchange in enumerate(exchanges[: int(outcome["turns"])]):
                 heard, said = ontology.decode(exchange.user[row]), ontology.decode(exchange.agent[row])
-                texts = speak_aloud(heard, ontology.schema, opened, rng), word(said, ontology.schema)
+                texts, domain = (phrasing.say(heard, domain), word(said, ontology)), heard[-1][1]
                 for side, (speaker, acts) in enumerate((("user", heard), ("agent", said))):
                     turn = {"turn": 2 * number + side, "speaker": speaker, "text": texts[side]}
                     turns.append({"conversation_id": name, **turn, "acts": [list(act) for act in acts]})

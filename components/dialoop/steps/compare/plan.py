@@ -1,5 +1,7 @@
 """The steps of a comparison: the task's own up to its world, then a tuning and a trial step for each algorithm."""
 
+from dataclasses import replace
+
 from dialoop.core.errors import InputError
 from dialoop.core.settings.project import Settings
 from dialoop.pipeline.graph import leading_to
@@ -17,7 +19,9 @@ def plan(settings: Settings) -> list[Step]:
     comparison, transfer = settings.comparison, settings.training.transfer
     if not transfer and {"transfer", "transfer-frozen"} & {*comparison.algorithms}:
         raise InputError("The transfer algorithms need training.transfer, the skills of another project.")
-    steps, trials = task_plan(settings), dict[str, str]()
+    # Comparisons learn from annotated acts alone, so they never wait for model-labelled ones.
+    annotated, trials = named("corpus", "validation", "schema", "embeddings"), dict[str, str]()
+    steps = [replace(step, inputs=annotated) if step.name == "features" else step for step in task_plan(settings)]
     for algorithm in dict.fromkeys((*comparison.algorithms, "rules")):
         inputs, parameters, sources = named(*WORLD, "replay"), {"algorithm": algorithm}, (transfer,) if transfer else ()
         tune, trials[algorithm] = f"tune.{algorithm}", f"trial.{algorithm}"

@@ -54,22 +54,27 @@ class Ontology:
             for specs, vocabularies in zip(self._specs, self.values, strict=True)
         ]
         self.db = build_database(self.domains, [self._cells(number) for number in range(len(self.names))], self.values)
-        self._encode = lru_cache(maxsize=1 << 16)(self._encode_act)
+        self.encode_act = lru_cache(maxsize=1 << 16)(self._encode_act)
 
     def encode(self, turns: Sequence[Sequence[Sequence[str]]]) -> NDArray[Any]:
         """[turns] of ACTS. Acts that the schema has no place for are left out."""
         encoded = np.zeros(len(turns), ACTS)
         counts, items = encoded["count"], encoded["items"]
         for number, turn in enumerate(turns):
-            if known := [act for act in (self._encode(*act) for act in turn) if act][: codes.MAX_ACTS]:
+            if known := [act for act in (self.encode_act(*act) for act in turn) if act][: codes.MAX_ACTS]:
                 counts[number], items[number, : len(known)] = len(known), known
         return encoded
 
     def knows(self, act: Act) -> bool:
         """Whether an act's value is empty, or one of its slot's own."""
-        if not act[3] or (encoded := self._encode(*act)) is None:
+        if not act[3] or (encoded := self.encode_act(*act)) is None:
             return not act[3]
         return encoded[3] >= KNOWN and squeeze(self.value_text(*encoded[1:])) == squeeze(act[3])
+
+    def vocabulary(self, domain: str, slot: str) -> list[str]:
+        """The values of a slot, by name; none for a time, or for a slot that the domain does not have."""
+        number = self.names.index(domain)
+        return self.values[number][self.slots[number].index(slot)] if slot in self.slots[number] else []
 
     def decode(self, acts: Record) -> list[Act]:
         return [self._decode_act(*act) for act in acts["items"][: acts["count"]].tolist()]

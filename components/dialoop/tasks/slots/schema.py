@@ -17,11 +17,14 @@ class Slot(Section):
     roles: tuple[Role, ...] = Field(min_length=1)
     column: str | None = None  # of the table; the slot's own name if null
     values: tuple[str, ...] = ()  # for a slot that is not in the table; a concession's go from least to most
+    values_from: tuple[str, ...] = ()  # domains whose rows' names are further values
     time: Literal["any", "from", "until"] | None = None  # holds HH:MM; rows match from, or until, the user's time
     default: str | None = None  # for rows that lack the column
     aliases: dict[str, str] = Field(default_factory=dict)
     label: str | None = None  # how replies name the slot
-    phrases: tuple[str, ...] = ()  # how simulated users give it; {} is the value
+    words: tuple[str, ...] = ()  # what else people call it
+    phrases: tuple[str, ...] = ()  # how users give it; {} is the value
+    sayings: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # how they give a value without naming it
     questions: tuple[str, ...] = ()  # how they ask for it
 
     @property
@@ -38,6 +41,10 @@ class Slot(Section):
             raise ValueError("a detail or concession has no other role, and lists its values (or has 'time: any')")
         if "attribute" in self.roles and not self.in_table:
             raise ValueError("an attribute is read from the table, so it cannot list values")
+        if self.values_from and not self.values:
+            raise ValueError("'values_from' adds to 'values', so list at least one")
+        if bad := [phrase for phrase in self.phrases if phrase.count("{}") != 1]:
+            raise ValueError(f"the phrase '{bad[0]}' needs one {{}}, where the value goes")
         return self
 
 
@@ -51,7 +58,8 @@ class Domain(Section):
     weight: float = Field(1, gt=0)  # how often it is in a goal, against the other domains
     concession_cost: float = Field(0.06, ge=0)  # of each step up, where success is worth 1
     booking: str = "booking"  # what replies call a booking
-    openers: tuple[str, ...] = ()  # how simulated users bring it up
+    words: tuple[str, ...] = ()  # what else people call it
+    openers: tuple[str, ...] = ()  # how users bring it up
 
     @model_validator(mode="after")
     def _check_slots(self) -> Self:
@@ -75,6 +83,15 @@ class Domain(Section):
 class Schema(Section):
     domains: dict[str, Domain] = Field(min_length=1, max_length=MAX_DOMAINS)
     goal_sizes: tuple[float, float, float] = (0.4, 0.45, 0.15)  # the shares of goals with 1, 2 and 3 domains
+
+    @model_validator(mode="after")
+    def _check_sources(self) -> Self:
+        named = {
+            name for domain in self.domains.values() for slot in domain.slots.values() for name in slot.values_from
+        }
+        if unknown := named - {name for name, domain in self.domains.items() if domain.offer}:
+            raise ValueError(f"'values_from' names '{unknown.pop()}', which is not a domain with 'offer'")
+        return self
 
     @classmethod
     def read(cls, folder: Path) -> Self:

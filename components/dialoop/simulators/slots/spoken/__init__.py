@@ -1,0 +1,1 @@
+"""Simulated users who speak and hear words."""

@@ -1,0 +1,1 @@
+"""From acts to generated text, and the check that it says them."""
