@@ -23,8 +23,7 @@ def next_logits(language, ids):
 
 def test_replies_that_share_a_prompts_cache_are_those_written_one_by_one(language, monkeypatch):
     monkeypatch.setattr(causal, "_TOP_K", 1)
-    monkeypatch.setattr(causal, "_REPLY_TOKENS", 6)
-    found, encode = language.complete(PROMPTS, [OPENINGS] * len(PROMPTS), 0), language.tokenizer.encode
+    found, encode = language.complete(PROMPTS, [OPENINGS] * len(PROMPTS), 0, 6), language.tokenizer.encode
     for prompt, replies in zip(PROMPTS, found, strict=True):
         for opening, reply in zip(OPENINGS, replies, strict=True):
             written = []

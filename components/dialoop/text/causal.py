@@ -17,7 +17,7 @@ from dialoop.core.protocols import Floats
 from dialoop.text.hardware import best_device, has_bf16
 
 _VOCABULARY = "spoken.json"
-_PROMPT_TOKENS, _REPLY_TOKENS, _TOKENS_PER_BATCH = 160, 22, 2048
+_PROMPT_TOKENS, _TOKENS_PER_BATCH = 160, 2048
 _TOP_K, _TEMPERATURE = 20, 0.75
 
 
@@ -70,23 +70,25 @@ class CausalModel:
         return found
 
     @torch.inference_mode()
-    def complete(self, prompts: Sequence[str], openings: Sequence[Sequence[str]], seed: int) -> list[list[str]]:
-        """For each prompt, a sampled line after each of its openings. Every prompt has equally many."""
+    def complete(
+        self, prompts: Sequence[str], openings: Sequence[Sequence[str]], seed: int, most: int
+    ) -> list[list[str]]:
+        """For each prompt, a sampled line of about `most` tokens at most after each of its openings. All have equally many."""
         random, found = torch.Generator(self.model.device).manual_seed(seed), [list[str]() for _ in prompts]
         for rows, ids, present in self._batches(prompts):
             forced = [self._tokens(openings[row]) for row in rows]
-            for row, lines, starts in zip(rows, self._sample(ids, present, forced, random), forced, strict=True):
+            for row, lines, starts in zip(rows, self._sample(ids, present, forced, most, random), forced, strict=True):
                 texts = (self.tokenizer.decode(line[len(start) :]) for line, start in zip(lines, starts, strict=True))
                 found[row] = [text.partition("\n")[0].strip() for text in texts]
         return found
 
     def _sample(
-        self, ids: Tensor, present: Tensor, openings: list[list[list[int]]], random: torch.Generator
+        self, ids: Tensor, present: Tensor, openings: list[list[list[int]]], most: int, random: torch.Generator
     ) -> list[list[list[int]]]:
         """A prompt's replies take turns along one sequence, each masked from the others, so they share its cache."""
         device, replies = ids.device, len(openings[0])
         longest = max(len(start) for each in openings for start in each)
-        width = longest + _REPLY_TOKENS
+        width = longest + most
         padded = [[start + [-1] * (width - len(start)) for start in each] for each in openings]
         tokens, spoken = torch.tensor(padded, device=device), torch.tensor(self.spoken, device=device)
         (newline,), cache = self._tokens(["\n"])[0][-1:], DynamicCache()

@@ -140,5 +140,10 @@ def test_a_wrong_listing_is_refused(context):
         Listing.of(context)
 
 
+def test_a_title_keeps_its_make_and_model_and_loses_its_contact_details():
+    titles = ("Trek Domane", "Samsung PN51E8000 TV", "Sofa, call 415-555-0134")
+    assert [item(10, title).title for title in titles] == [*titles[:2], "Sofa, call [PHONE]"]
+
+
 def test_the_default_floor_is_rounded_up():
     assert item(19.99).floor_price == 12 and item(100).floor_price == 60

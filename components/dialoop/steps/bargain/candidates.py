@@ -13,6 +13,7 @@ from dialoop.tasks.bargain.menu import kinds_wanted, options
 from dialoop.text.causal import CausalModel
 
 CANDIDATES = "candidates.parquet"
+_TOKENS = 22  # in a reply
 _CHUNK = 250  # states between checkpoints
 
 
@@ -31,7 +32,9 @@ def run(job: Job) -> None:
         chunk = states[start : start + _CHUNK]
         if not (stored := job.checkpoints.get(str(start))):
             openings = [[script.OPENINGS[kind] for kind in kinds] for _, kinds, _, _ in chunk]
-            stored = json.dumps(language.complete([state[0] for state in chunk], openings, seed + start)).encode()
+            stored = json.dumps(
+                language.complete([state[0] for state in chunk], openings, seed + start, _TOKENS)
+            ).encode()
             job.checkpoints.put(str(start), stored)
         for (_, kinds, heard, just_bid), texts in zip(chunk, json.loads(stored), strict=True):
             rows += [(heard, just_bid, kind, text) for kind, text in zip(kinds, texts, strict=True)]

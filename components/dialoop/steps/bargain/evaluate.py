@@ -64,7 +64,7 @@ def run(job: Job) -> None:
     judge_sales(before, sales[CANDIDATE], method, seed).write(job.outputs["verdict"])
 
     samples = {
-        name: play(served, make, [listings[number % len(listings)]], f"{seed}/sample")[0]
+        name: play(served, make, [listings[number % len(listings)]], f"{seed}/sample/{name}")[0]
         for number, (name, make) in enumerate(buyers.items())
     }
     people = fitted_q(logged, None, seed)

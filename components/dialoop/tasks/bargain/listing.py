@@ -76,9 +76,9 @@ def _text(given: object) -> str:
 
 
 def _label(text: str) -> str:
-    """A make and a model, such as "Trek Domane", would be taken for a person's name."""
+    """A make and a model, such as "Trek Domane", would be taken for a person's name or an order's number."""
     safe = _redacted(text)
-    return text if re.findall(r"\[[A-Z]+\]", safe) == ["[NAME]"] else safe
+    return text if set() < set(re.findall(r"\[[A-Z]+\]", safe)) <= {"[NAME]", "[ORDER]"} else safe
 
 
 @lru_cache(4096)

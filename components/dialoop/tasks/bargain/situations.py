@@ -19,6 +19,7 @@ from dialoop.tasks.bargain.wording import polish
 from dialoop.text.causal import CausalModel
 
 MOVE_FEATURES = 5
+_LIVE_TOKENS = 16  # each costs a turn about 15 ms on one core, and few replies that pass the checks are longer
 
 
 class Position(NamedTuple):
@@ -92,7 +93,7 @@ def _add_generated(
     """A generated reply that passes the checks takes the place of the bank's last."""
     prompts, kinds = [each.prompt for each in positions], list(map(kinds_wanted, offered))
     openings = [[script.OPENINGS[kind] for kind in own] for own in kinds]
-    written = language.complete(prompts, openings, zlib.crc32("".join(prompts).encode()))
+    written = language.complete(prompts, openings, zlib.crc32("".join(prompts).encode()), _LIVE_TOKENS)
     for own, position, wanted, texts in zip(wordings, positions, kinds, written, strict=True):
         for kind, text in zip(wanted, texts, strict=True):
             if (template := polish(text, kind, position.talks.just_bid)) and template not in (

@@ -112,14 +112,13 @@ def hear(talks: Talks, event: Event) -> Talks:
 def say(talks: Talks, event: Event) -> Talks:
     if talks.deal is not None:
         return talks
-    if event.intent == "accept" and talks.binding == "buyer":
-        return replace(talks, deal=talks.bid, binding="")
     price = talks.bid if event.intent in ("agree", "accept") else event.price
     ask = talks.ask if price is None else min(price, talks.ask)
     haggling = talks.bid is not None and (talks.just_bid or talks.objects or price is not None)
     return replace(
         talks,
         ask=ask,
+        deal=talks.bid if event.intent == "accept" and talks.binding == "buyer" else None,
         binding="seller" if event.intent == "offer" else "",
         quoted=price is not None,
         overbid=talks.best > talks.ask,
