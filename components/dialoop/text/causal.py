@@ -73,7 +73,7 @@ class CausalModel:
     def complete(
         self, prompts: Sequence[str], openings: Sequence[Sequence[str]], seed: int, most: int
     ) -> list[list[str]]:
-        """For each prompt, a sampled line of about `most` tokens at most after each of its openings. All have equally many."""
+        """For each prompt, a sampled line after each of its equally many openings, cut at about `most` tokens."""
         random, found = torch.Generator(self.model.device).manual_seed(seed), [list[str]() for _ in prompts]
         for rows, ids, present in self._batches(prompts):
             forced = [self._tokens(openings[row]) for row in rows]
