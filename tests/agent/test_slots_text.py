@@ -41,7 +41,7 @@ CONVERSATIONS = {
     "an alias": "Can I exchange my shirt for a bigger size? / its A1019 / XL / navy => new size: extra large",
     "a wrong number, then the same again": "where is order B9999 => no such order / sorry A1021 => out for delivery"
     " / can i cancel it => If it is A1021 again / yes / changed my mind / bank => order number: A1021",
-    "what the shop lacks": "do you sell hats? => shirt, jumper / ok a scarf then => Alder scarf / in pink => that colour"
+    "what the shop lacks": "do you sell hats? => shirt, jumper / a scarf then => Alder scarf / in pink => that colour"
     " / any colour / price? => $37",
     "digits alone": "I'd like to send back order 1033, it doesn't fit / way too big"
     " / store credit, post office => order number: A1033, reason: too large / how much do i get back? => $95",

@@ -75,11 +75,10 @@ class Decoder:
 
     def _normed(self, hidden: Tensor, layer: Any) -> Tensor:
         weight: Tensor = layer.layer_norm.weight
-        normed: Tensor = functional.rms_norm(hidden, self._size, None, self._epsilon)
-        return normed.to(weight.dtype) * weight
+        return functional.rms_norm(hidden, self._size, None, self._epsilon).to(weight.dtype) * weight
 
     def _split(self, states: Tensor) -> Tensor:
-        return states.unflatten(2, (self._heads, -1)).transpose(1, 2).float()
+        return states.view(*states.shape[:2], self._heads, -1).transpose(1, 2).float()
 
 
 def _product(rows: Tensor, weight: Tensor) -> Tensor:
