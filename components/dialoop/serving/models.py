@@ -30,6 +30,8 @@ class Model:
         try:
             registry.download(version, folder)
             model = cls(version, load_bundle(folder, preview=preview))
+            if model.examples and (text := model.examples[0].text):  # an encoder loads on its first text
+                model.agent.consider([None], [Message(text, context=model.examples[0].context)])
         except BaseException:
             shutil.rmtree(folder)
             raise
