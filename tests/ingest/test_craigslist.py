@@ -38,9 +38,12 @@ def test_the_outcome_is_the_accepted_price_over_the_list_price(tmp_path, events,
 
 
 def test_only_the_official_file_is_the_test_set_and_its_dialogues_and_listings_never_train(tmp_path):
-    tested = dialogue("T", [HELLO], "Sofa")
+    tested = dialogue("T", [HELLO], "Canap\u00e9")
     write(tmp_path / "craigslist_bargain" / "test.json", [tested])
-    write(tmp_path / "another" / "test.json", [tested, dialogue("same listing", [HELLO], "Sofa"), *toy_dialogues(60)])
+    write(
+        tmp_path / "another" / "test.json",
+        [tested, dialogue("same listing", [HELLO], "Canape\u0301"), *toy_dialogues(60)],
+    )
     splits = dict(read_craigslist([tmp_path])[0].conversations.select("conversation_id", "split").rows())
     assert [uuid for uuid, split in splits.items() if split == "test"] == ["T"] and len(splits) == 61
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -64,7 +65,7 @@ class _Dialogue(BaseModel):
 
     @property
     def listing_key(self) -> str:
-        return f"{self.item.title}\n{self.item.list_price}"
+        return f"{unicodedata.normalize('NFC', self.item.title)}\n{self.item.list_price}"
 
 
 _DIALOGUES = TypeAdapter(list[_Dialogue])
