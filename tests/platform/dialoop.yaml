@@ -12,7 +12,7 @@ training:
 evaluation:
   dialogues: 500
 understanding:
-  lessons: 4000
+  enabled: false
   dialogues: 300
 serving:
   poll_seconds: 2

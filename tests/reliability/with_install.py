@@ -11,7 +11,13 @@ from pathlib import Path
 from tests.services import program
 
 REPOSITORY = Path(__file__).parents[2]
-SMALL = {"DATA__DIALOGUES": "300", "TRAINING__ROUNDS": "1", "TRAINING__TURNS": "50000", "EVALUATION__DIALOGUES": "500"}
+SMALL = {
+    "DATA__DIALOGUES": "300",
+    "TRAINING__ROUNDS": "1",
+    "TRAINING__TURNS": "50000",
+    "EVALUATION__DIALOGUES": "500",
+    "UNDERSTANDING__ENABLED": "false",
+}
 
 
 def test_the_demo_runs_from_a_wheel_and_from_a_git_url(tmp_path):
