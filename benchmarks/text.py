@@ -79,6 +79,7 @@ def values(root, latest):
     known = {
         value.casefold() for slots in ontology.values for each in slots for value in each if len(value) > 2
     } - plain
+    known -= {f"the {name}" for name in ontology.names}  # places for a taxi, and plain words in any other reply
     any_value = re.compile(rf"\d|\b({'|'.join(map(re.escape, known))})\b")
     outcomes, exchanges = play(open_world(root, "test")[2](2000, 0), bundle.policy, keep=2000)
     turns = [(each, row) for row in range(2000) for each in exchanges[: int(outcomes["turns"][row])]][:10_000]
@@ -89,7 +90,9 @@ def values(root, latest):
         generated += text != word(said, ontology)
         for value in sorted((act[3].casefold() for act in said if act[3]), key=len, reverse=True):
             text = text.casefold().replace(value, "#")
-        invented += bool(any_value.search(re.sub(r"\(.*?\)", "", text.casefold())))  # brackets list a slot's options
+        if found := any_value.search(re.sub(r"\(.*?\)", "", text.casefold())):  # brackets list a slot's options
+            invented += 1
+            print(f"'{found[0]}' in: {text}")
     high = binomtest(invented, len(turns)).proportion_ci().high
     print(f"{len(turns):,} replies, {generated:,} in T5's words: {invented} invent a value (at most {high:.2%})")
 
