@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.functional import linear
 
 from dialoop.text.hardware import has_bf16
 
@@ -56,21 +57,21 @@ class Decoder:
         decoder, dtype = self.model.decoder, self._fused[0].dtype
         hidden, bias = decoder.embed_tokens.weight[token].float(), self._bias[:, :, at : at + 1, : at + 1]
         for (own, other, dense), fused, kept, given in zip(self._layers, self._fused, cache, source, strict=True):
-            mixed = _product(self._normed(hidden, own), fused).view(len(token), 3, self._heads, -1).transpose(0, 1)
+            mixed = linear(self._normed(hidden, own), fused).view(len(token), 3, self._heads, -1).transpose(0, 1)
             kept[:, :, :, at] = mixed[1:]
             attended = _attend(mixed[0], kept[:, :, :, : at + 1], bias)
-            hidden += _product(attended.to(dtype), own.SelfAttention.o.weight)
-            query = _product(self._normed(hidden, other), other.EncDecAttention.q.weight)
+            hidden += linear(attended.to(dtype), own.SelfAttention.o.weight)
+            query = linear(self._normed(hidden, other), other.EncDecAttention.q.weight)
             attended = _attend(query.view(len(token), self._heads, -1), given, hidden_from)
-            hidden += _product(attended.to(dtype), other.EncDecAttention.o.weight)
+            hidden += linear(attended.to(dtype), other.EncDecAttention.o.weight)
             normed, block = self._normed(hidden, dense), dense.DenseReluDense
             if self.model.config.is_gated_act:
-                inner = block.act(_product(normed, block.wi_0.weight)) * _product(normed, block.wi_1.weight)
+                inner = block.act(linear(normed, block.wi_0.weight)) * linear(normed, block.wi_1.weight)
             else:
-                inner = block.act(_product(normed, block.wi.weight))
-            hidden += _product(inner, block.wo.weight)
+                inner = block.act(linear(normed, block.wi.weight))
+            hidden += linear(inner, block.wo.weight)
         normed = functional.rms_norm(hidden, self._size, None, self._epsilon) * decoder.final_layer_norm.weight
-        logits: Tensor = _product((normed * self._scale).to(dtype), self.model.lm_head.weight)
+        logits: Tensor = linear((normed * self._scale).to(dtype), self.model.lm_head.weight)
         return logits.float()
 
     def _normed(self, hidden: Tensor, layer: Any) -> Tensor:
@@ -79,11 +80,6 @@ class Decoder:
 
     def _split(self, states: Tensor) -> Tensor:
         return states.view(*states.shape[:2], self._heads, -1).transpose(1, 2).float()
-
-
-def _product(rows: Tensor, weight: Tensor) -> Tensor:
-    """For one row, a matrix-vector product spares oneDNN's reordering of the weights."""
-    return torch.mv(weight, rows[0])[None] if len(rows) == 1 else functional.linear(rows, weight)
 
 
 def _attend(query: Tensor, pairs: Tensor, bias: Tensor) -> Tensor:
