@@ -67,7 +67,7 @@ PARTS = {
 } | {
     "hotel": partial(
         transfer,
-        *("multiwoz", {"simulator.domains": "[restaurant]", "training.turns": 100_000}),
+        *("multiwoz", {"simulator.domains": "[restaurant]", "training.turns": 100_000, "training.warm_start": False}),
         *("multiwoz", {"simulator.domains": "[hotel]"}),
     ),
     "shop": partial(transfer, "multiwoz", {}, "demo", {}),

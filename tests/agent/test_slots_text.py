@@ -97,9 +97,19 @@ def test_a_typed_conversation_ends_sensibly(bot, name):
     assert not any("DONE" in reply or "HANDOFF" in reply for reply in replies[:-1])
 
 
-def test_a_refused_value_is_no_constraint(bot):
-    ((weighed, _),) = talk(bot, "a cheap backpack, not red")
-    assert {value for *_, value in weighed.heard.acts} == {"cheap", "backpack"}
+@pytest.mark.parametrize("refusal", ["not red", "no red please", "nothing red", "I'm not looking for red"])
+def test_a_refused_value_is_no_constraint(bot, refusal):
+    ((weighed, _),) = talk(bot, f"a cheap backpack, {refusal}")
+    assert {value for *_, value in weighed.heard.acts if value} == {"cheap", "backpack"}
+
+
+@pytest.mark.parametrize(
+    "opening", ["don't cancel A1001", "I do not want to cancel A1001", "Can I still cancel A1001?"]
+)
+def test_a_refusal_or_a_question_cancels_nothing(bot, opening):
+    ((weighed, reply),) = talk(bot, f"{opening} changed my mind, refund to my card")
+    assert not any(act[0] == "book" for act in reply.acts)
+    assert weighed.state.mask.sum() == 1  # so exploration cannot book either
 
 
 @pytest.mark.parametrize("text", ["cancel order A1001 or A1005", "cancel order A1O01", "cancel order A1002"])

@@ -25,10 +25,10 @@ def planted(spread):
     return states.astype(np.float32), np.append(np.diff(phase) < 0, True), phase
 
 
-def discover(states, last, gnn=True):
+def discover(states, last):
     with reproducible(0):
         graph = grow(None, states, last, np.ones(len(last)), 48, 0)
-        model = distil(graph, soft_clusters(graph, embed_nodes(graph) if gnn else graph.centres, 4, 0), states)
+        model = distil(graph, soft_clusters(graph, embed_nodes(graph), 4, 0), states)
     return model, model(torch.from_numpy(states)).argmax(1).numpy()
 
 
@@ -41,8 +41,15 @@ def test_planted_phases_are_recovered_in_order_with_their_options():
 
 def test_the_graph_finds_phases_whose_wordings_have_nothing_in_common():
     states, last, phase = planted(spread=5)
-    assert agreement(phase, discover(states, last)[1]) > 0.9
-    assert agreement(phase, discover(states, last, gnn=False)[1]) < 0.5
+    with reproducible(0):
+        graph = grow(None, states, last, np.ones(len(last)), 48, 0)
+        whole = embed_nodes(graph)
+    learned, mixed, own = (
+        agreement(phase, soft_clusters(graph, embeddings, 4, 0).argmax(1)[graph.locate(states)])
+        for embeddings in (whole[:, :-16], whole, graph.centres)
+    )
+    assert learned > 0.9
+    assert mixed > own + 0.2  # the nodes' own features, which skills use too, are here of no help
 
 
 def test_an_edge_weighs_its_dialogues_and_none_crosses_between_them():

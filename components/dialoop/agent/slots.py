@@ -12,13 +12,14 @@ from dialoop.core.protocols import Flags, Floats, Observation, Policy
 from dialoop.core.trajectories import UNKNOWN_ACTION
 from dialoop.policies.skills import SkillModel
 from dialoop.tasks.slots import menu
-from dialoop.tasks.slots.acts import ACTS, MAX_ACTS, NO_SLOT
+from dialoop.tasks.slots.acts import ACTS, MAX_ACTS, NO_SLOT, OTHER
 from dialoop.tasks.slots.batch import Records, View, listen, look, overhear, phrase
 from dialoop.tasks.slots.features import embed
 from dialoop.tasks.slots.generation.voice import Voice
 from dialoop.tasks.slots.ontology import Ontology
 from dialoop.tasks.slots.schema import Schema
 from dialoop.tasks.slots.tracker import BLANK, STATE
+from dialoop.tasks.slots.understanding.lessons import UNKNOWN
 from dialoop.tasks.slots.understanding.talk import TALK, Situation, Understood, remember
 from dialoop.tasks.slots.utterances import EMBEDDINGS
 from dialoop.text.redaction import redact
@@ -60,9 +61,11 @@ class SlotAgent:
             safe = redact(message.text) if message.text else None
             deliberations.append(
                 Deliberation(
-                    heard=Message(safe.text if safe else "", [self._storable(act) for act in acts[row]]),
+                    heard=Message(
+                        safe.text if safe else "", [self._storable(act, row in understood) for act in acts[row]]
+                    ),
                     captured=safe.captured if safe else {},
-                    state=DialogueState(view.tracked[row], view.keys[row], view.mask[row]),
+                    state=DialogueState(view.tracked[row], view.keys[row], seen.mask[row]),
                     action=actions[row],
                     probability=float(choice.probability[row]),
                     preferences=choice.preferences[row],
@@ -117,11 +120,13 @@ class SlotAgent:
         situations = [Situation(self.ontology, states[row], np.frombuffer(talks[row], TALK)[0]) for row in rows]
         return dict(zip(rows, self.ears.understand([messages[row].text for row in rows], situations), strict=True))
 
-    def _storable(self, act: Act) -> Act:
+    def _storable(self, act: Act, read: bool) -> Act:
         """Whatever the schema does not know is free text, which may hold anything."""
         coded, (intent, domain, slot, value) = self.ontology.encode_act(*act), act
         if coded is None or (coded[1] < 0 and domain != "general") or (coded[2] == NO_SLOT and slot):
             intent, domain, slot = redact(intent).text, redact(domain).text, redact(slot).text
+        if coded and read and coded[3] == OTHER:  # cut out of its sentence, a surname would no longer be recognised
+            return intent, domain, slot, UNKNOWN
         return intent, domain, slot, value if self.ontology.knows(act) else redact(value).text
 
 

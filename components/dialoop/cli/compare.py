@@ -42,7 +42,9 @@ def compare(
     for found in result["tables"]:
         table = Table(*found["columns"], title=found["title"])
         for row in found["rows"]:
-            table.add_row(*(f"{cell:.3f}" if isinstance(cell, float) else str(cell or "") for cell in row))
+            table.add_row(
+                *(f"{cell:.3f}" if isinstance(cell, float) else "" if cell is None else str(cell) for cell in row)
+            )
         Console(markup=False).print(table)
     if "report" in result["artifacts"]:
         print(f"  report: {result['artifacts']['report']}")

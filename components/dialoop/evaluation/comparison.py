@@ -62,7 +62,7 @@ class Comparison(BaseModel, frozen=True):
 
     def table(self) -> Table:
         columns = ["algorithm", "success %", "turns", "acts per turn", "inform precision", "option entropy"]
-        early = f"success % at {self.early_budget / 1000:.0f}k" if self.early_budget is not None else "early success %"
+        early = f"success % at {self.early_budget / 1000:.1f}k" if self.early_budget is not None else "early success %"
         rows: list[list[str | int | float | None]] = [
             [
                 *(name, _cell(row.success, 100, 1), _cell(row.turns, 1, 1), _cell(row.acts_per_turn, 1, 2)),
@@ -76,7 +76,7 @@ class Comparison(BaseModel, frozen=True):
 
     def _speed(self, row: Row) -> str:
         if row.reached_90 == self.seeds:
-            return _cell(row.turns_to_90, 1e-3, 0)
+            return _cell(row.turns_to_90, 1e-3, 1)
         return (
             f"over {row.turns_to_90.value / 1000:.0f} ({row.reached_90} of {self.seeds})" if row.reached_90 else "never"
         )

@@ -19,6 +19,8 @@ def plan(settings: Settings) -> list[Step]:
     comparison, transfer = settings.comparison, settings.training.transfer
     if not transfer and {"transfer", "transfer-frozen"} & {*comparison.algorithms}:
         raise InputError("The transfer algorithms need training.transfer, the skills of another project.")
+    if comparison.turns // settings.training.rounds < max(comparison.batches):
+        raise InputError("comparison.turns must hold the largest of comparison.batches in each of training.rounds.")
     # Comparisons learn from annotated acts alone, so they never wait for model-labelled ones.
     annotated, trials = named("corpus", "validation", "schema", "embeddings"), dict[str, str]()
     steps = [replace(step, inputs=annotated) if step.name == "features" else step for step in task_plan(settings)]

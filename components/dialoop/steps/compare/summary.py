@@ -15,7 +15,8 @@ def run(job: Job) -> None:
     comparison = compare({name: [Result.read(each) for each in folders] for name, folders in job.inputs.items()})
     start = "the imitation of the logs" if settings.training.warm_start else "random weights"
     notes = [
-        f"Every learner had {settings.comparison.turns:,} simulated turns and the same logs, and began from {start}.",
+        f"Every learner had {settings.comparison.turns:,} simulated turns and the same logs.",
+        f"Those that import no skills began from {start}.",
         f"Final policies met {settings.evaluation.dialogues:,} unseen goals in simulator version {VERSION}, with "
         f"{settings.simulator.misunderstanding:.0%} misunderstanding and patience {settings.simulator.patience:g}.",
     ]

@@ -13,6 +13,7 @@ from dialoop.tasks.slots.generation.patterns import HOLE, Pattern, prompt
 from dialoop.tasks.slots.ontology import Ontology
 from dialoop.tasks.slots.understanding.lexicon import key_of
 from dialoop.tasks.slots.wording import word
+from dialoop.text.numerals import find_numerals
 
 if TYPE_CHECKING:
     from dialoop.text.writer import Writer
@@ -36,7 +37,9 @@ class Voice:
         if self._live and faithful(wording := self._generate(prompt(pattern, skill, heard)), acts, self._listening):
             return sentence_case(pattern.fill(wording))
         if by_skill := self._phrasebook.get(pattern.key):
-            return sentence_case(pattern.fill(by_skill.get(skill) or next(iter(by_skill.values()))))
+            stored = pattern.fill(by_skill.get(skill) or next(iter(by_skill.values())))
+            if self._listening.says(stored, acts):  # it was checked with other values
+                return sentence_case(stored)
         return word(acts, self._ontology)
 
     @cached_property
@@ -62,7 +65,8 @@ def invents(wording: str, listening: Listening) -> bool:
     bare = HOLE.sub("#", wording)
     spoken = (key_of(bare[each.start : each.end]) for each in listening.lexicon.find(bare) if each.exact)
     own = any({key, key.removesuffix("s")}.isdisjoint(listening.terms) for key in spoken)
-    return own or bool(_NAME.search(bare))
+    counted = any(each.value != 1 for each in find_numerals(bare))  # "that one" counts nothing
+    return own or counted or bool(_NAME.search(bare))
 
 
 def sentence_case(text: str) -> str:

@@ -21,16 +21,25 @@ _SMALL_TALK, _HARMLESS = (
 )  # a wrong guess at these costs little
 _CLAUSE = re.compile(r"[.?!;,]+\s|\b(?:and|also|plus|then|but|as well as)\b", re.IGNORECASE)
 _REFUSED = re.compile(  # what comes just before a value that is not wanted
-    r"(\bnot|\binstead of|\brather than|\banything but|\bexcept|(\bnot|n.?t) (want|like|need))"
-    r"( (in|on|an?|the|too|any))* $",
+    r"((?<!why )\bnot|\bnothing|\binstead of|\brather than|\banything but|\bexcept"
+    r"|(\bnot|n.?t) (want|like|need|looking for|do|make))( (in|on|an?|the|too|any))* $",
     re.IGNORECASE,
 )
+_NO = re.compile(r"\bno $", re.IGNORECASE)  # "no red" refuses, and "no friday" may be a correction without its comma
+_FORBIDS = r"\b(do ?n.?t|do not|not|never|no need to|no longer)( (want|wish|need|to|you|going|ever))* {}"
+_ASKS = re.compile(r"\b(can|could|may) i\b|\bpossible to\b|\bwhat (happens )?if\b", re.IGNORECASE)
 
 
 def interpret(text: str, readings: Sequence[Reading], situation: Situation, confidence: float) -> Understood:
     refused = {each.act[3] for each in readings if each.end > each.start and _REFUSED.search(text, 0, each.start)}
-    wanted = [each for each in readings if each.act[3] not in refused]
+    refused |= {each.act[3] for each in readings if _is_declined(each, text, situation)}
+    # An errand is named by a noun, which its verb begins like: "don't cancel", "do not return".
+    errands = [name for name, domain in situation.ontology.schema.domains.items() if domain.book == 1]
+    forbidden = {name for name in errands if re.search(_FORBIDS.format(re.escape(name[:5])), text, re.IGNORECASE)}
+    wanted = [each for each in readings if each.act[3] not in refused and each.act[1] not in forbidden]
     sure, doubtful = _sift(wanted, situation, confidence)
+    if forbidden and all(each.act[1] == "general" for each in sure):
+        return respond("drop", situation)
     sure = _apart(sure, text)
     social = [each.act[0] for each in sorted(sure, key=lambda each: -each.probability) if each.act[1] == "general"]
     acts, unclear = _settle([each.act for each in sure if each.act[1] != "general"], text, situation)
@@ -64,6 +73,8 @@ def interpret(text: str, readings: Sequence[Reading], situation: Situation, conf
         understood.moves = _NOT_YET
     rekeyed = any(_is_private(act, situation) and act[1] == name and held.get(act[2], act[3]) != act[3] for act in acts)
     if rekeyed and situation.of(name, "wants") and not understood.moves:  # the details were given for another record
+        understood.moves = (menu.NO_MATCH, *_NOT_YET)
+    if name in errands and _ASKS.search(text) and not understood.moves:  # to ask whether one can is no order
         understood.moves = (menu.NO_MATCH, *_NOT_YET)
     return understood
 
@@ -187,6 +198,16 @@ def _guess(doubtful: list[Reading], situation: Situation) -> Understood:
         return not_understood(situation)
     act = max(usable, key=lambda each: (bool(each.act[2]), each.probability)).act
     return not_understood(situation, f"Do you mean {meaning(act, ontology)}?", act)
+
+
+def _is_declined(reading: Reading, text: str, situation: Situation) -> bool:
+    """A value after "no", unless it answers a question or a proposal of the bot's."""
+    _, name, slot, value = reading.act
+    prompted = (
+        any(act[1:3] == (name, slot) for act in situation.said) or slot in situation.belief(name) if slot else True
+    )
+    plain = bool(value) and not prompted and not is_flag(situation.ontology, name, slot)
+    return plain and reading.end > reading.start and _NO.search(text, 0, reading.start) is not None
 
 
 def _is_concession(act: Act, situation: Situation) -> bool:

@@ -42,7 +42,7 @@ class Lexicon:
         self._exact: dict[str, dict[Place, str]] = defaultdict(dict)
         self._loose: dict[str, dict[Place, str]] = defaultdict(dict)
         self._spellable: dict[tuple[str, int], list[str]] = defaultdict(list)  # by first letter and length
-        self._times: list[Place] = []
+        self._times: dict[Place, bool] = {}  # whether the slot searches a timetable
         self._numbers: list[Place] = []
         self._codes: list[Place] = []
         self._searches: list[Place] = []  # slots in which a word that nobody knows may be looked for
@@ -79,7 +79,7 @@ class Lexicon:
         domain, place, values = ontology.schema.domains[name], (name, slot), ontology.vocabulary(name, slot)
         spec = domain.slots[slot]
         if spec.time:
-            self._times.append(place)
+            self._times[place] = spec.searchable
         if spec.time or is_flag(ontology, name, slot):
             return
         sample = values[:100]
@@ -125,7 +125,9 @@ class Lexicon:
         if self._numbers and (count := number(word)) and len(count) < 5:
             yield Mention(start, end, dict.fromkeys(self._numbers, count), True)
         if self._times and (time := time_at(text, start)):
-            yield Mention(start, time[0], dict.fromkeys(self._times, time[1]), time[2])
+            booked = time_at(text, start, timetable=False) or time
+            values = {place: (time if timetable else booked)[1] for place, timetable in self._times.items()}
+            yield Mention(start, time[0], values, time[2])
         if self._codes and (code := _CODE.match(text, start)):
             yield Mention(start, code.end(), dict.fromkeys(self._codes, code[0]), False)
         if self._references and (code := _REFERENCE.match(text, start)):
