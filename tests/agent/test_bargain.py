@@ -14,12 +14,12 @@ from dialoop.core.dialogue import Message, Reply
 from dialoop.core.errors import InputError
 from dialoop.core.records import Corpus
 from dialoop.policies.skills import SkillModel
-from dialoop.simulators.bargain.buyers import WRITTEN
+from dialoop.simulators.bargain.buyers import WRITTEN, Utterance
 from dialoop.simulators.bargain.episodes import breaches, play
 from dialoop.simulators.bargain.sellers import never_concede, split_the_difference
 from dialoop.tasks.bargain.listing import Listing
 from dialoop.tasks.bargain.menu import TALK
-from dialoop.tasks.bargain.tracker import FEATURES, Talks, features
+from dialoop.tasks.bargain.tracker import FEATURES, Event, Talks, features
 
 BANK, SKILLS = toy_bank(), SkillModel(len(FEATURES), ["only"], [(0, 0)])
 DESK = {"title": "Desk", "description": "Oak. Was $900. Ring 415-555-0134 or mail jo@example.com.", "list_price": 200}
@@ -86,6 +86,28 @@ def test_a_price_named_in_chat_is_agreed_to_with_an_offer_that_words_can_accept(
     *_, agreed, closed, after = talk("How about 150?", "I can do 172 bucks", "Great, deal!", "Actually, $10")
     assert agreed.acts == act("offer", 172) and not agreed.done
     assert closed.done and after.done and not closed.acts and not after.acts
+
+
+@pytest.mark.parametrize(
+    ("last", "action"), [("Deal", "deal"), (act("accept"), "deal"), ("I'll pass", "no-deal"), (act("quit"), "no-deal")]
+)
+def test_the_last_action_says_how_it_ended(last, action):
+    *_, reply = talk("How about 150?", "I can do 172 bucks", last)
+    assert (reply.action, reply.done, reply.acts) == (action, True, [])
+
+
+def test_a_yes_with_more_to_it_is_asked_again():
+    *_, again, closed = talk("How about 150?", "I can do 172 bucks", "Deal, my brother has a van", "yes")
+    assert again.acts == act("offer", 172) and not again.done and closed.action == "deal"
+
+
+@pytest.mark.parametrize(("meant", "broken"), [("accept", 0), ("quit", 1), ("talk", 1)])
+def test_the_referee_sees_a_deal_that_the_buyer_did_not_mean(meant, broken):
+    def buyer(talks):
+        return Utterance("Deal", Event(meant)) if talks.replies else Utterance("I'll pay 200", Event("propose", 200))
+
+    (episode,) = play(SPLITTER, lambda *_: buyer, [Listing.of(DESK)], "0")
+    assert episode.breaches == ["believes in a deal that was not made"] * broken
 
 
 def test_an_offer_lapses_when_the_buyer_keeps_talking():

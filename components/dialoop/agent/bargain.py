@@ -20,7 +20,19 @@ from dialoop.tasks.bargain import script, wording
 from dialoop.tasks.bargain.answers import answer
 from dialoop.tasks.bargain.bank import Bank
 from dialoop.tasks.bargain.listing import Listing
-from dialoop.tasks.bargain.menu import ACCEPT, ACTIONS, MOVE_OF, MOVES, REJECT, TALK, WORDINGS, Kind, Option
+from dialoop.tasks.bargain.menu import (
+    ACCEPT,
+    ACTIONS,
+    DEAL,
+    MOVE_OF,
+    MOVES,
+    NO_DEAL,
+    REJECT,
+    TALK,
+    WORDINGS,
+    Kind,
+    Option,
+)
 from dialoop.tasks.bargain.situations import Position, Seller, Situations, situate
 from dialoop.tasks.bargain.tracker import Event, Talks, hear, say, understand
 from dialoop.text.causal import CausalModel
@@ -124,7 +136,9 @@ class Haggler:
             text = " ".join(filter(None, ["" if talks.replies else wording.HELLO, answered, text]))
         lines = [*lines, script.seller_line(event._replace(masked=template), move, talks, listing)]
         memory = msgspec.msgpack.encode((after, lines[-script.REMEMBERED :], [*used, template][-script.REMEMBERED :]))
-        return Reply(text, event.acts, "" if action == UNKNOWN_ACTION else ACTIONS[action], done, False, memory)
+        chosen = "" if action == UNKNOWN_ACTION else ACTIONS[action]
+        name = DEAL if talks.deal is not None else NO_DEAL if talks.left else chosen
+        return Reply(text, event.acts, name, done, False, memory)
 
     def recognise(self, text: str) -> int | None:
         """Which move a price is depends on the conversation, so words alone show none."""

@@ -101,6 +101,8 @@ def _follow(draft: Draft, action: str | None, text: str) -> tuple[str | None, by
         said = model.recognise(text)
         if said is None:
             said = model.agent.actions.index(action) if action in model.agent.actions else UNKNOWN_ACTION
-        return model.agent.actions[weighed.action], model.agent.say(weighed, said).memory
+        reply = model.agent.say(weighed, said)
+        forced = reply.action == action and action not in model.agent.actions  # such as the end of a negotiation
+        return action if forced else model.agent.actions[weighed.action], reply.memory
     except Exception:
         return None, None

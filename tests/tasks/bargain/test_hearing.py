@@ -116,6 +116,66 @@ def test_words_accept_a_standing_offer_only_when_they_are_clear(text, intent):
     assert understand(text, (), item(150), talks, buyer=True).intent == intent
 
 
+def answer_to_350(text):
+    talks = Talks(350, bid=300, best=300, binding="seller", quoted=True)
+    return understand(redact(text).text, (), item(400, "Road bike"), talks, buyer=True).intent
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fair enough, I'll pass", "That's fine, I'll keep looking", "That's okay, I found another one",
+        "ok thanks, bye", "Sounds good. Goodbye!", "I'll keep looking, but ok", "Deal. No, I'll pass.",
+    ],
+)  # fmt: skip
+def test_leaving_beats_a_polite_word(text):
+    assert answer_to_350(text) == "quit"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sounds good, let me check with my wife", "Sounds good, my wife decides", "That's okay", "ok thanks",
+        "I need to ask my wife but sounds good", "I accept. No, wait. I don't.", "Deal. Hang on.", "Deal... not",
+        "I'll pay 350 if you deliver", "I'll pay 350 for two", "I could buy a new one for 350", "350 delivered",
+        "If you deliver it's steep but deal", "Deal and you throw in the lock", "Deal, once I have ridden it",
+        "I'll pay 350 with the helmet", "Deal. You pay the shipping.", "I'll take the bus", "350?", "350, deal?",
+        "I'll pay 200 now and 150 later", "ok, 350 next year", "350, bye", "Deal, I'll pay next year",
+    ],
+)  # fmt: skip
+def test_a_doubt_a_term_or_a_retraction_makes_no_deal(text):
+    assert answer_to_350(text) != "accept"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ok, 350 it is", "350", "I'll pay 350", "Okay, I can do $350.", "Fair enough", "That's fine",
+        "Sounds good, thanks", "I'll take the bike", "Deal! I'll pick it up tomorrow at 5.",
+        "It's steep but ok",
+        "Deal, call me on 415-555-0134", "Alright, you win. Deal.", "I'll give you 350 cash for it",
+        "Deal, thanks, bye",
+    ],
+)  # fmt: skip
+def test_a_plain_yes_makes_the_deal(text):
+    assert answer_to_350(text) == "accept"
+
+
+@pytest.mark.parametrize(
+    ("text", "price"),
+    [
+        ("These go for $600 in stores", None), ("My rent is $1000", None), ("I make $900 a month", None),
+        ("I pay $900 a month", None), ("My last bike was $700", None), ("I have $500 more in bills", None),
+        ("I'd pay $600 for a new one", None), ("These go for $300 in stores", None), ("I make $300 a week", None),
+        ("My rent is $1000, so 250 is all I have", 250), ("I'll pay $450", 450), ("My offer is 450", 450),
+        ("would you take 300, 200 now and 100 later", 300), ("I'll pay $200 now and $100 later", 300),
+        ("I can do 300, 400 is too much", 300),
+    ],
+)  # fmt: skip
+def test_other_sums_are_no_bid(text, price):
+    assert bid(text, item(400), own=200) == price
+
+
 def test_an_act_counts_before_the_words():
     event = understand("I'll pay $140", [("offer", "deal", "price", "$1,00")], item(150), Talks(150), buyer=True)
     assert event.acts == [("offer", "deal", "price", "1")]
@@ -143,6 +203,46 @@ def test_a_wrong_listing_is_refused(context):
 def test_a_title_keeps_its_make_and_model_and_loses_its_contact_details():
     titles = ("Trek Domane", "Samsung PN51E8000 TV", "Sofa, call 415-555-0134")
     assert [item(10, title).title for title in titles] == [*titles[:2], "Sofa, call [PHONE]"]
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Bike - ask for John Smith", "Bike sold by Mr. John Smith, order #A1234567", "Bike, contact John Smith",
+        "Bike from John Smith", "Bike, order A1234567", "Bike #A1234567", "Bike, tracking number A1234567",
+    ],
+)  # fmt: skip
+def test_a_title_loses_a_name_or_an_id_that_is_announced(title):
+    kept = str(Listing.of({"title": title, "category": title, "list_price": 10}).context)
+    assert "Bike" in kept and "Smith" not in kept and "1234567" not in kept
+
+
+@pytest.mark.parametrize("key", ["list_price", "floor_price"])
+@pytest.mark.parametrize("given", ["9.750", "12.500", "€1.234", "0,750", "two fifty"])
+def test_a_price_with_two_readings_is_refused(key, given):
+    with pytest.raises(InputError, match=f"{key} is ambiguous"):
+        Listing.of({"list_price": 20_000, key: given})
+
+
+def test_the_list_price_settles_what_an_acts_three_decimals_mean():
+    acts = [("offer", "deal", "price", "253.125")]
+    assert understand("", acts, item(400), Talks(400), buyer=True).price == 253.12
+    with pytest.raises(InputError, match="ambiguous"):
+        understand("", acts, item(300_000), Talks(300_000), buyer=True)
+
+
+@pytest.mark.parametrize(
+    "key", ["reserve_price", "lowest_price", "minimum", "floor_pirce", "minAcceptableOffer", "Bottom line", "flor"]
+)
+def test_a_floor_under_another_name_is_refused(key):
+    for extra in ({key: 90}, {"terms": {key: 90}}):
+        with pytest.raises(InputError, match="floor_price"):
+            Listing.of({"list_price": 100} | extra)
+
+
+def test_other_keys_are_passed_over():
+    extra = dict.fromkeys(["floor_area", "floor_space", "min_lease_months", "original_price", "last_price", "sku"], 9)
+    assert Listing.of({"list_price": 100, "reserved": False} | extra).floor_price == 60
 
 
 def test_the_default_floor_is_rounded_up():

@@ -23,7 +23,10 @@ _PHRASES = {
     "offer": ("Here is my offer: $.", "I'm sending an offer of $.", "$, cash."),
     "agree": ("Okay, deal.", "That works for me.", "Fine, I'll take it.", "Sounds good!"),
     "accept": ("I accept.", "Deal, thanks!", "Yes, agreed."),
-    "quit": ("I'll pass, thanks anyway.", "Then I'll keep looking. Bye."),
+    "quit": (
+        "I'll pass, thanks anyway.", "Then I'll keep looking. Bye.", "Fair enough, I'll pass.", "ok thanks, bye",
+        "That's fine, I'll keep looking.", "That's okay, I found another one.",
+    ),
 }  # fmt: skip
 
 

@@ -8,10 +8,11 @@ from random import Random
 from dialoop.core.dialogue import Agent, Deliberation, Message, Reply
 from dialoop.simulators.bargain.buyers import Buyer, Utterance
 from dialoop.tasks.bargain.listing import Listing
+from dialoop.tasks.bargain.menu import DEAL
 from dialoop.tasks.bargain.tracker import Event, Talks, hear, say, understand
 from dialoop.text.redaction import redact
 
-VERSION = 1
+VERSION = 2
 MAX_TURNS = 14
 Buyers = Callable[[Listing, Random], Buyer]
 
@@ -48,6 +49,8 @@ def play(agent: Agent, buyers: Buyers, listings: Sequence[Listing], seed: str) -
         for (episode, utterance), deliberation in zip(said, weighed, strict=True):
             reply, over = agent.say(deliberation, deliberation.action), episode.talks.left
             episode.exchanges.append((utterance, deliberation, reply))
+            if reply.action == DEAL and episode.talks.deal is None:
+                episode.breaches.append("believes in a deal that was not made")
             if not over and episode.talks.deal is None:
                 event = understand("", reply.acts, episode.listing, episode.talks, buyer=False)
                 episode.breaches += breaches(reply, episode.talks, episode.listing)

@@ -14,6 +14,7 @@ from dialoop.core.errors import InputError
 from dialoop.core.protocols import Floats
 from dialoop.policies.critic import Menus
 from dialoop.simulators.bargain.buyers import Buyer, Utterance, phrase, spoken_price
+from dialoop.tasks.bargain.hearing import read
 from dialoop.tasks.bargain.listing import Listing
 from dialoop.tasks.bargain.menu import MOVES, WORDINGS
 from dialoop.tasks.bargain.prices import OTHER_AMOUNT, PRICE
@@ -70,8 +71,13 @@ class HumanBuyers:
         usable = (
             event.masked and OTHER_AMOUNT not in event.masked and (PRICE in event.masked) == (event.price is not None)
         )
-        template = event.masked if usable else _STAND_INS.get(event.intent, "Bye.")
-        return Utterance(phrase(template, event.price, talks, random), event)
+        stand_in = _STAND_INS.get(event.intent, "Bye.")
+        text = phrase(event.masked if usable else stand_in, event.price, talks, random)
+        # Words from another dialogue can mean something else after an offer: a passing "ok" would accept it.
+        if talks.binding == "seller" and event.intent != "offer":
+            accepts = read(text, listing, own=talks.bid, theirs=talks.ask).accepts
+            text = text if accepts == (event.intent == "accept") else phrase(stand_in, event.price, talks, random)
+        return Utterance(text, event)
 
 
 class Retrieval:

@@ -1,9 +1,11 @@
 """Which price a speaker stands behind, among the sums that a message mentions."""
 
+import math
 import re
 
 from dialoop.tasks.bargain.listing import Listing
 from dialoop.tasks.bargain.prices import Amount
+from dialoop.text.numerals import find_numerals
 
 _SMALL, _SHORT = 0.2, 60  # in a long message, a sum below this share of the list price is a bid only if it says so
 NEGATION = r"(?:\b(?:not|never|no way|cannot|cant|wont|dont|couldnt|wouldnt)\b|n't\b)"
@@ -33,9 +35,27 @@ _ASIDE = re.compile(
     r"someone|somebody|(?:delivery|shipping|gas|repairs?) (?:is|of|for))(?: (?!(?:and|i|i'll|i'd|my|you|"
     r"if)\b)[\w']+){0,6} $"
 )
+_NEVER_OURS = re.compile(
+    r"\b(?:(?:these|they|those|ones|others)(?: \w+)? (?:go|sell|retail) for|i(?: only)? (?:make|earn)|"
+    r"my (?:rent|mortgage|salary|income|paycheck|bills?) (?:is|are)|"
+    r"(?:buy|get) (?:a (?:brand )?new|another|the same|one|a better)(?: \w+){0,2} for)(?: about| only| like)? $"
+)
 _ASIDE_AFTER = re.compile(
+    r" (?:(?:in|at) (?:the |a )?(?:stores?|shops?)|(?:in |for )?rent|for a (?:brand )?new)\b|"
     r" (?:(?:brand |when )?new|elsewhere|online|on (?:amazon|ebay)|deposit|fee|value|worth|in (?:gas|repairs|parts)|"
     r"(?:for|on) (?:the )?(?:delivery|shipping|gas|repairs?)|to (?:fix|repair|replace|ship))\b"
+)
+# Nobody bids more than is asked in passing, so such a sum must be offered in so many words.
+_OFFERS = re.compile(
+    r"(?:\b(?:i|we)(?:'?ll|'d| will| can| could| would|(?:'m| am|'d be| would be) (?:willing|happy|ready) to)"
+    r"(?: \w+ly| even| just)? (?:pay|give|offer|bid|do|go(?: up)?(?: to)?|add|(?:take|buy) it for)(?: you)?|"
+    r"\b(?:i|we)(?:'m| am)? (?:offer|bid)(?:d?ing)?(?: you)?|\bmy (?:\w+ )?(?:offer|bid)(?: is|:)|"
+    r"\byou (?:take|accept)|\bhow about)(?: about| another)? $"
+)
+_SUM = r"[$]?\d[\d,.]{0,12}(?:k| dollars| bucks)?"
+_INSTALMENTS = re.compile(
+    rf"{_SUM} (?:now|today|up ?front|down),? (?:and |plus |then )?(?:another |the other )?{_SUM} "
+    r"(?:later|tomorrow|next|on|when|after)\b"
 )
 # Prices counted from a standing one: "20 off", "another 20", "10% less", "half price", "meet in the middle".
 _LESS = re.compile(r" (?:off(?! the bat)|less|lower|cheaper|discount|under|below)\b")
@@ -55,16 +75,24 @@ def find_bid(
     """Where the price is written, if it is, and the price. `own` and `theirs` are the two sides' standing prices."""
     asked = theirs if buyer else own
     named, moved = [], []
+    if parts := _INSTALMENTS.search(lowered):  # they count as their total
+        total = sum(each.value for each in find_numerals(parts[0]))
+        moved += [total] if total <= (asked or 0) else []
+        amounts = [each for each in amounts if not parts.start() <= each.start < parts.end()]
     for amount in amounts:
         before = _CLAUSE.split(lowered[max(amount.start - 80, 0) : amount.start])[-1]
         after = lowered[amount.end : amount.end + 80]
         if amount.value >= (theirs or 0) > 0 and buyer and _BOUND.search(before):  # "anything under 400?"
             continue
+        ceiling = theirs if buyer and theirs and not _OFFERS.search(before) else math.inf
         if _LESS.match(after) or _LESS_BEFORE.search(before):
             moved += [asked - amount.value] if asked and not _NO_CHANGE.search(before) else []
         elif _MORE.match(after) or _MORE_BEFORE.search(before):
-            moved += [own + amount.value] if buyer and own and not _NO_CHANGE.search(before) else []
-        elif _stands_behind(amount, before, after, theirs, buyer) and amount.value <= 3 * listing.list_price:
+            if buyer and own and own + amount.value <= ceiling and not _NO_CHANGE.search(before):
+                moved.append(own + amount.value)
+        elif amount.value <= min(ceiling, 3 * listing.list_price) and _stands_behind(
+            amount, before, after, theirs, buyer
+        ):
             named.append(amount)
     # Repeating the other side's price beside one's own, or in a question, is no bid.
     named = [each for each in named if each.value != theirs] or named
@@ -81,7 +109,7 @@ def _stands_behind(amount: Amount, before: str, after: str, theirs: float | None
     advertised = buyer and amount.value >= (theirs or 0) and _ADVERTISED.search(before)
     doubted = _REFUSED_AFTER.match(after) and not (buyer and after.startswith(" too low"))  # "Is 90 too low?"
     refused = advertised or doubted or _REFUSED.search(before)
-    aside = _ASIDE_AFTER.match(after) or (_ASIDE.search(before) and not amount.cued)
+    aside = _ASIDE_AFTER.match(after) or _NEVER_OURS.search(before) or (_ASIDE.search(before) and not amount.cued)
     return not refused and not aside
 
 

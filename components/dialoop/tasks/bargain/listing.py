@@ -4,16 +4,26 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, Self
 
 from dialoop.core.errors import InputError
 from dialoop.text.numerals import find_numerals
 from dialoop.text.redaction import redact
+from dialoop.text.redaction.names import has_name_cue
+from dialoop.text.redaction.vocabulary import announced
 
 DEFAULT_FLOOR = 0.6  # of the list price
 HIGHEST_PRICE = 1e9
-_FLOOR = re.compile(r"floor|(?:floor|min|minimum).?price|price.?floor", re.I)
+_LEAST = "floor|minimum|minimal|min|reservation|reserve|lowest|lower|low|least|bottom|walkaway|limit|threshold|cutoff"
+_MONEY = r"price|amount|bid|offer|value|usd|dollars|cents|accept(?:able|ed)?|allowed|sale|sell(?:ing|er)?|line|bound"
+_FLOOR = re.compile(rf"(?:{_MONEY})*(?:{_LEAST})(?:{_LEAST}|{_MONEY})*|.*(?:(?:{_LEAST})price|price(?:{_LEAST})).*")
+_FLOOR_NAMES = ("floor", "minimum", "floorprice", "minprice", "minimumprice", "reserveprice", "lowestprice")
+# Beside the redactor's own cues, those with which an advertisement names a person or an id.
+_TITLE_CUE = re.compile(
+    r"#|\b(?:by|from|c/o|contact|call|text|e?mail|message|ask|see|owner|seller|order|ref|invoice|serial|vin|id)\b", re.I
+)
 _WORDS = ("title", "description", "category")
 
 
@@ -34,8 +44,10 @@ class Listing:
                 "description and category. floor_price is optional."
             )
         # A misspelt floor must not quietly become the default one.
-        if stray := [key for key in context if _FLOOR.fullmatch(key) and key != "floor_price"]:
-            raise InputError(f"context: unknown key '{stray[0][:40]}'; did you mean 'floor_price'?")
+        inner = [key for value in context.values() if isinstance(value, Mapping) for key in value]
+        unknown = [key for key in context if key not in cls.__dataclass_fields__ and not isinstance(context[key], bool)]
+        if stray := next(filter(_means_floor, [*unknown, *inner]), None):
+            raise InputError(f"context: unknown key '{stray[:40]}'; the least to take goes in context.floor_price.")
         listed = read_price(context["list_price"], "context.list_price")
         given = context.get("floor_price")
         floor = DEFAULT_FLOOR * listed if given is None else read_price(given, "context.floor_price")
@@ -50,15 +62,21 @@ class Listing:
         return asdict(self)
 
 
-def read_price(given: object, name: str) -> float:
-    """A JSON number, or a text that is one amount and nothing else."""
+def read_price(given: object, name: str, plausible: float = math.inf) -> float:
+    """A JSON number, or a text that is one amount and nothing else. A reading above `plausible` raises no doubt."""
     price: object = given
     if isinstance(given, str):
         bare = re.sub(r"(?i)^(?:us)?[$€£]|^usd|(?:[$€£]|usd|dollars?|bucks)$", "", given.strip()).strip()
-        if re.fullmatch(r"\d*\.\d+", bare) and not re.fullmatch(r"[1-9]\d{0,2}\.\d00", bare):
-            price = float(bare)  # a program's float, however many decimals it has
-        elif (numeral := next(find_numerals(bare), None)) and (numeral.start, numeral.end) == (0, len(bare)):
+        if (numeral := next(find_numerals(bare), None)) and (numeral.start, numeral.end) == (0, len(bare)):
             price = numeral.value
+            clipped = numeral.spelled and price >= 100 and not re.search("(?i)hundred|thousand|grand|million", bare)
+            if (clipped or re.fullmatch(r"(?!0)\d{1,3}\.\d{3}|0,\d{3}", bare)) and price <= plausible:
+                raise InputError(
+                    f"{name} is ambiguous: '{bare}' may be {write_price(price)} or "
+                    f"{price / (100 if clipped else 1000):g}. Write it in digits, with two decimals at most."
+                )
+        if re.fullmatch(r"\d*\.\d+", bare):
+            price = float(bare)  # a program's float, however many decimals it has
     if isinstance(price, bool) or not isinstance(price, int | float) or not 0 <= price <= HIGHEST_PRICE:
         raise InputError(f"{name} must be an amount from 0 to {HIGHEST_PRICE:,.0f}, such as 120 or 119.99.")
     return float(price)
@@ -66,6 +84,11 @@ def read_price(given: object, name: str) -> float:
 
 def write_price(price: float) -> str:
     return f"{price:.2f}".removesuffix(".00")
+
+
+def _means_floor(key: str) -> bool:
+    letters = re.sub("[^a-z]", "", key[:60].lower())
+    return bool(_FLOOR.fullmatch(letters) or get_close_matches(letters, _FLOOR_NAMES, cutoff=0.82))
 
 
 def _text(given: object) -> str:
@@ -76,9 +99,12 @@ def _text(given: object) -> str:
 
 
 def _label(text: str) -> str:
-    """A make and a model, such as "Trek Domane", would be taken for a person's name or an order's number."""
+    """A make and a model, such as "Trek Domane", look like a name or an id. They stay if nothing announces one."""
     safe = _redacted(text)
-    return text if set() < set(re.findall(r"\[[A-Z]+\]", safe)) <= {"[NAME]", "[ORDER]"} else safe
+    found = list(re.finditer(r"\[[A-Z]+\]", safe))
+    if not found or any(each[0] not in ("[NAME]", "[ORDER]") or announced(safe, each.start())[0] for each in found):
+        return safe
+    return safe if _TITLE_CUE.search(text) or has_name_cue(text) or has_name_cue(safe) else text
 
 
 @lru_cache(4096)

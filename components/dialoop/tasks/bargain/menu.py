@@ -24,6 +24,10 @@ _SILENT = 4  # replies after which a buyer who has named no price gets offers, w
 WORDINGS = 5
 ACTIONS = (*(f"{move}/{n}" for move in MOVES[:ACCEPT] for n in range(1, WORDINGS + 1)), *MOVES[ACCEPT:])
 MOVE_OF = tuple(MOVES.index(action.partition("/")[0]) for action in ACTIONS)
+DEAL, NO_DEAL = (
+    "deal",
+    "no-deal",
+)  # what a reply is called once the buyer has settled it, and there is nothing to choose
 Kind = Literal["talk", "hold", "concede", "agree"]  # what a wording must say
 KINDS: tuple[Kind, ...] = ("talk", "hold", "concede", "agree")
 

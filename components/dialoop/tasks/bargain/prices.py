@@ -60,7 +60,7 @@ class Amount(NamedTuple):
 
 def find_amounts(text: str, listing: Listing) -> list[Amount]:
     lowered, found = plain(text), list[Amount]()
-    numerals = list(find_numerals(lowered))
+    numerals = _numerals(lowered, listing)
     for numeral, following in zip(numerals, [*numerals[1:], None], strict=False):
         start, end = numeral.start, numeral.end
         before, after = lowered[max(start - _WINDOW, 0) : start], lowered[end : end + _WINDOW]
@@ -90,6 +90,15 @@ def mask_amounts(text: str, amounts: list[Amount], own: Amount | None) -> str:
 def plain(text: str) -> str:
     """In lower case and of the same length, so that a place in one is the same place in the other."""
     return text.replace("\u0130", "i").lower().replace("\u2019", "'").replace("\uff04", "$")
+
+
+def _numerals(lowered: str, listing: Listing) -> list[Numeral]:
+    """The list price shows whether a comma and a space set off thousands, as in "1, 200", or part two numbers."""
+    letters = list(lowered)
+    for start, end, value, _ in find_numerals(lowered):
+        if value > 3 * listing.list_price:
+            letters[start:end] = lowered[start:end].replace(", ", "; ")
+    return list(find_numerals("".join(letters)))
 
 
 def _unmarked(text: str) -> str:

@@ -68,12 +68,12 @@ def understand(text: str, acts: Sequence[Sequence[str]], listing: Listing, talks
     event = Event("talk", None, reading.masked, reading.objects, reading.firm)
     for intent, _, _, value in reversed(acts):
         if (name := intent.strip().lower()) in _PRICED:
-            price = math.floor(round(read_price(value, f"The price of the {name} act") * 100, 6)) / 100
-            return event._replace(intent=_PRICED[name], price=price)
+            price = read_price(value, f"The price of the {name} act", plausible=3 * listing.list_price)
+            return event._replace(intent=_PRICED[name], price=math.floor(round(price * 100, 6)) / 100)
         if name in _BARE:
             return event._replace(intent=_BARE[name])
     offered = talks.binding == ("seller" if buyer else "buyer")
-    if buyer and offered and (reading.agrees or (reading.price == theirs and "?" not in text and not reading.objects)):
+    if buyer and offered and reading.accepts:
         return event._replace(intent="accept")
     if reading.price is not None:
         return event._replace(intent="propose", price=reading.price)

@@ -105,6 +105,10 @@ def find_names(text: str, asked: Asked) -> Iterator[Span]:
             yield from (Span(*found.span("name"), "name") for found in pattern.finditer(text))
 
 
+def has_name_cue(text: str) -> bool:
+    return bool(_CUE.search(text))
+
+
 def _extend(text: str, end: int, expected: bool) -> tuple[int, list[_Word]]:
     """Take in the rest of a name whose first word ends at `end`."""
     rest: list[_Word] = []
