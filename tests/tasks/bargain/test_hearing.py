@@ -141,6 +141,7 @@ def test_leaving_beats_a_polite_word(text):
         "If you deliver it's steep but deal", "Deal and you throw in the lock", "Deal, once I have ridden it",
         "I'll pay 350 with the helmet", "Deal. You pay the shipping.", "I'll take the bus", "350?", "350, deal?",
         "I'll pay 200 now and 150 later", "ok, 350 next year", "350, bye", "Deal, I'll pay next year",
+        "350 but thanks", "$350...", "ok thanks, see you", "It's fine",
     ],
 )  # fmt: skip
 def test_a_doubt_a_term_or_a_retraction_makes_no_deal(text):
@@ -151,10 +152,9 @@ def test_a_doubt_a_term_or_a_retraction_makes_no_deal(text):
     "text",
     [
         "ok, 350 it is", "350", "I'll pay 350", "Okay, I can do $350.", "Fair enough", "That's fine",
-        "Sounds good, thanks", "I'll take the bike", "Deal! I'll pick it up tomorrow at 5.",
-        "It's steep but ok",
+        "Sounds good, thanks", "I'll take the bike", "Deal! I'll pick it up tomorrow at 5.", "It's steep but ok",
         "Deal, call me on 415-555-0134", "Alright, you win. Deal.", "I'll give you 350 cash for it",
-        "Deal, thanks, bye",
+        "Deal, thanks, bye", "I will take it at that price",
     ],
 )  # fmt: skip
 def test_a_plain_yes_makes_the_deal(text):
@@ -210,6 +210,7 @@ def test_a_title_keeps_its_make_and_model_and_loses_its_contact_details():
     [
         "Bike - ask for John Smith", "Bike sold by Mr. John Smith, order #A1234567", "Bike, contact John Smith",
         "Bike from John Smith", "Bike, order A1234567", "Bike #A1234567", "Bike, tracking number A1234567",
+        "Bike, belonged to John Smith",
     ],
 )  # fmt: skip
 def test_a_title_loses_a_name_or_an_id_that_is_announced(title):

@@ -50,6 +50,7 @@ _OFFERS = re.compile(
     r"(?:\b(?:i|we)(?:'?ll|'d| will| can| could| would|(?:'m| am|'d be| would be) (?:willing|happy|ready) to)"
     r"(?: \w+ly| even| just)? (?:pay|give|offer|bid|do|go(?: up)?(?: to)?|add|(?:take|buy) it for)(?: you)?|"
     r"\b(?:i|we)(?:'m| am)? (?:offer|bid)(?:d?ing)?(?: you)?|\bmy (?:\w+ )?(?:offer|bid)(?: is|:)|"
+    r"\bi'd (?:like|love) to (?:offer|pay)|\b(?:give|giving|offer) you|"
     r"\byou (?:take|accept)|\bhow about)(?: about| another)? $"
 )
 _SUM = r"[$]?\d[\d,.]{0,12}(?:k| dollars| bucks)?"

@@ -13,7 +13,7 @@ _LEAD_IN = (
 )
 _TRAILER = (
     r"(?: (?:then|now|today|thanks|thank you|cash|(?:to|for|with) me|(?:(?:at|for|to|of|on) )?[$]|(?:for )?it|that|"
-    r"(?:to |with )?(?:your|the|that|this)(?: [\w-]+)? (?:offer|price|terms|deal|counter\w*|proposal)))*\W*"
+    r"(?:to |with |at )?(?:your|the|that|this)(?: [\w-]+)? (?:offer|price|terms|deal|counter\w*|proposal)))*\W*"
 )
 _COMMITS = re.compile(
     rf"{_LEAD_IN}(?:(?:(?:it'?s|it is|that'?s|we have|we've got|we got|you have|you'?ve got|"
@@ -34,7 +34,8 @@ _ECHOES = re.compile(
 _NOD = r"\b(?:ok|okay|k|yes|yeah|yep|sure|fine|alright|perfect|great|i do)\b|\N{THUMBS UP SIGN}|\N{HANDSHAKE}"
 _NODS = re.compile(rf"(?:{_NOD}|\b(?:thing|please|thanks|thank you|then|see you(?: \w+)?)\b|\W)++")
 _POLITE = re.compile(  # as often a no as a yes
-    r"(?:that'?s |that is |it'?s )?(?:ok|okay|alright|fine)\W+thank(?:s| you)\W*|(?:that|it)(?:'?s| is) (?:ok|okay)\W*"
+    r"(?:that'?s |that is |it'?s )?(?:ok|okay|alright|fine)(?:\W+(?:thanks|thank you|see you))+\W*|"
+    r"(?:(?:that|it)(?:'?s| is) (?:ok|okay)|it(?:'?s| is) fine)\W*|[$] ?\.\.+"
 )
 # What may stand beside a yes without adding to the terms.
 _WHEN = r"(?: (?:now|today|tonight|tomorrow|soon|then|this \w+|(?:on )?\w+day|(?:at|around) \d[\d ]*(?:[ap]m)?))*"
@@ -68,8 +69,9 @@ _CONDITION = re.compile(
 _BYE = re.compile(r"\b(?:good ?)?bye\b")
 _LEAVES = re.compile(
     r"\b(?:(?:not|no longer) interested(?! in the)|i(?:'ll| will| have to|'ll have to) pass(?! by)|i'?m (?:out|"
-    r"leaving)(?! of)|i quit|(?:look|looking|go|shop) elsewhere|forget it|walk(?:ing)? away|(?<!need to )keep looking|"
-    r"thanks anyway|(?:found|bought) (?:another(?: one)?|one elsewhere|something else)(?=[.!,]|$))\b"
+    r"leaving)(?! of)|i quit|(?:look|looking|go|shop) elsewhere|forget it|walk(?:ing)? away|(?<!need to )keep looking"
+    r"(?! for an? (?!better|cheaper))|thanks anyway|"
+    r"(?:found|bought) (?:another(?: one)?|one elsewhere|something else)(?=[.!,]|$))\b"
 )
 _FIRM = re.compile(
     r"\b(?:final|last offer|firm|max|maximum|highest|most i|best i|all i (?:have|can|got)|as high as i|or leave it|"
@@ -98,7 +100,7 @@ def read(text: str, listing: Listing, *, own: float | None, theirs: float | None
     conditional = bool(_CONDITION.search(whole))
     open_to_it = same and not conditional and not _HAGGLES.search(closing)
     agrees = open_to_it and _agrees(whole, closing, echoes=stated is not None)
-    restates = open_to_it and price is not None and not _BYE.search(whole)
+    restates = open_to_it and price is not None and "$" in closing and not _BYE.search(whole)
     accepts = (agrees or restates) and _says_only_yes(opening, closing, listing)
     if stated and same and not stated.cued and (buyer or not agrees):  # it only repeats their price
         price, masked = None, mask_amounts(text, amounts, None)

@@ -22,7 +22,9 @@ _FLOOR = re.compile(rf"(?:{_MONEY})*(?:{_LEAST})(?:{_LEAST}|{_MONEY})*|.*(?:(?:{
 _FLOOR_NAMES = ("floor", "minimum", "floorprice", "minprice", "minimumprice", "reserveprice", "lowestprice")
 # Beside the redactor's own cues, those with which an advertisement names a person or an id.
 _TITLE_CUE = re.compile(
-    r"#|\b(?:by|from|c/o|contact|call|text|e?mail|message|ask|see|owner|seller|order|ref|invoice|serial|vin|id)\b", re.I
+    r"#|\b(?:by|from|c/o|contact|call|text|e?mail|message|ask|see|owner|seller|order|ref|invoice|serial|vin|id|"
+    r"belong\w* to)\b",
+    re.I,
 )
 _WORDS = ("title", "description", "category")
 
