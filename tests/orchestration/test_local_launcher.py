@@ -16,6 +16,8 @@ from tests.orchestration.small import SMALL
 from dialoop.cli.run import run_pipeline
 from dialoop.core.settings.template import write_project
 
+UNCACHED = ["drain", "schema", "champion", "gate"]
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
@@ -61,7 +63,7 @@ def test_the_dag_gives_the_result_of_dialoop_run_which_then_repeats_it(runs, fol
 
     _, again, progress = call(capfd, "demo", alone, "--json")
     assert again == out
-    assert [line.split()[0] for line in progress.splitlines() if "done in" in line] == ["drain", "champion", "gate"]
+    assert [line.split()[0] for line in progress.splitlines() if "done in" in line] == UNCACHED
 
 
 def test_only_a_passed_gate_asks_for_approval(runs):

@@ -144,7 +144,7 @@ class PPO:
             loss = loss + rows["goes_on"] * levels.curiosity.error(expected, rows["following"])
         if levels:
             loss = loss + 0.25 * (high - rows["option_return"]).square()
-        return loss.mean()
+        return torch.mean(loss)
 
     def _surrogate(self, logits: Tensor, taken: Tensor, before: Tensor, advantage: Tensor, remaining: float) -> Tensor:
         logs = logits.log_softmax(1)

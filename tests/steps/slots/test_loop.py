@@ -78,7 +78,7 @@ def first(tmp_path_factory, small):
     kept = {
         name: value
         for name, value in os.environ.items()
-        if name in ("HOME", "PATH", "NUMBA_CACHE_DIR", "DIALOOP_CODE_VERSION")
+        if name.startswith(("HOME", "PATH", "PYTHONPATH", "NUMBA_", "OPENBLAS_", "DIALOOP_CODE_VERSION"))
     }
     done = subprocess.run(
         [sys.executable, "-c", SEALED, "run", folder, "--json"], env=kept, capture_output=True, text=True

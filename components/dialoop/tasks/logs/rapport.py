@@ -44,9 +44,10 @@ class Rapport(Network):
 
         def effect(weights: Tensor, news: Tensor | float) -> Tensor:
             opening, heard, first, again = (codes @ weights).T.split([CONTENT_SIZE, PHASE_SIZE, 1, 1])
-            taste = _OPENING * news * (situation.opening @ opening).gather(1, action)
+            taste: Tensor = _OPENING * news * (situation.opening @ opening).gather(1, action)
             repetition: Tensor = first[0, action].lerp(again[0, action], said)
-            return taste + (situation.heard @ heard).gather(1, action) + repetition
+            taste = taste + (situation.heard @ heard).gather(1, action)
+            return taste + repetition
 
         level = situation.standing @ self.standing + _LEVEL * (self.level[action] - 1)
         return level + effect(self.effects[0], 1.0), effect(self.effects[1], 1 - said)

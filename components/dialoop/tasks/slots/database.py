@@ -111,7 +111,7 @@ def search(db: Database, number: int, wanted: NDArray[np.int32], skip: int) -> t
             timed = slot
     left = _constraining(domain, wanted) & ~indexed
     if not left and skip < 0:
-        return stop - start, -1 if start == stop else lookup[start] if indexed else domain.first_row
+        return int(stop - start), -1 if start == stop else lookup[start] if indexed else domain.first_row
     # Most rows fail the first constraint tried, so two are unpacked into plain ranges.
     first, least, most, left = _unpack(domain, wanted, left)
     second, lowest, highest, left = _unpack(domain, wanted, left)
