@@ -112,6 +112,17 @@ def test_a_refusal_or_a_question_cancels_nothing(bot, opening):
     assert weighed.state.mask.sum() == 1  # so exploration cannot book either
 
 
+def test_an_errand_that_is_only_implied_is_shown_before_it_is_booked(bot):
+    ((_, reply),) = talk(bot, "I want to send back A1001, too small, card, locker")
+    assert "this is about a return" in reply.text
+    assert not any(act[0] == "book" for act in reply.acts)
+
+
+def test_a_question_stays_with_its_errand_and_chooses_no_detail(bot):
+    _, (weighed, _) = talk(bot, "cancel A1001", "How soon do I get paid back?")
+    assert weighed.heard.acts == [("request", "cancellation", "refund time", "")]
+
+
 @pytest.mark.parametrize("text", ["cancel order A1001 or A1005", "cancel order A1O01", "cancel order A1002"])
 def test_a_doubtful_order_number_cancels_nothing(bot, text):
     replies = [reply for _, reply in talk(bot, text, "changed my mind, refund to my card")]

@@ -18,6 +18,7 @@ from dialoop.tasks.slots.understanding.lexicon import key_of
 from dialoop.tasks.slots.understanding.social import meaning
 
 _CONFUSED = re.compile(r"I did not understand that\.(?: Do you mean (.*)\?)?")
+_ASSUMED = re.compile(r"I take it that this is about an? (.*?)\.")
 
 
 def converse(
@@ -27,6 +28,7 @@ def converse(
 
     A user who is told that it was not understood says yes to a right guess, or else says the same in other words.
     That costs a turn and no patience; the bot hands over after three in a row, which fails the dialogue.
+    One who is told of the wrong errand names the right one, once a turn.
     """
     ontology, count = listening.ontology, len(environment.reset().mask)
     outcomes, going, spoilt = np.zeros(count, OUTCOME), np.ones(count, bool), np.zeros(count, bool)
@@ -37,14 +39,19 @@ def converse(
         states, actions, before = BLANK.repeat(count), np.full(count, menu.GREET), domains.copy()
         meant = {row: ontology.decode(environment.user_acts[row]) for row in np.flatnonzero(going).tolist()}
         waiting = dict.fromkeys(meant, False)  # for each user who is to speak, whether the bot has guessed right
+        mistaken = set[int]()  # users who have had to name their errand in this turn
         while waiting:
             rows, texts = list(waiting), []
             for row in rows:
                 speaker.rng.seed((seed * count + row) * 1024 + len(transcripts[row]))
                 asked = [act[2] for act in heard[row] if act[0] == "request"]
-                texts.append(
-                    speaker.stock("affirm") if waiting.pop(row) else speaker.say(meant[row], before[row], asked)
-                )
+                if row in mistaken:
+                    rest = [act for act in meant[row] if act != ("inform", domains[row], "", "")]
+                    text = speaker.stock("topic", thing=domains[row])
+                    text += f" {speaker.say(rest, domains[row], asked)}" if rest else ""
+                else:
+                    text = speaker.say(meant[row], before[row], asked)
+                texts.append(speaker.stock("affirm") if waiting.pop(row) else text)
                 domains[row] = next((act[1] for act in meant[row] if act[1] != "general"), domains[row])
             weighed = agent.consider([memories[row] for row in rows], [Message(text) for text in texts])
             for row, text, each in zip(rows, texts, weighed, strict=True):
@@ -57,6 +64,9 @@ def converse(
                 if (confused := _CONFUSED.search(reply.text)) and meant[row][0][0] != "bye":
                     candidates = [*meant[row], ("inform", domains[row], "", "")]
                     waiting[row] = confused[1] in {meaning(act, ontology) for act in candidates}
+                elif (assumed := _ASSUMED.search(reply.text)) and assumed[1] != domains[row] and row not in mistaken:
+                    waiting[row] = False
+                    mistaken.add(row)
         replies = ontology.encode([acts if on else () for acts, on in zip(heard, going, strict=True)])
         ended = going & environment.answer(states, actions, replies).done
         outcomes[ended], going = environment.outcomes[ended], going & ~ended

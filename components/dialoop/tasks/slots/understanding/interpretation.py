@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dialoop.core.dialogue import Act
 from dialoop.tasks.slots import menu
 from dialoop.tasks.slots.understanding.lessons import SAME, UNKNOWN
-from dialoop.tasks.slots.understanding.paraphrases import Reading
+from dialoop.tasks.slots.understanding.paraphrases import Reading, is_named
+from dialoop.tasks.slots.understanding.screening import has_role, screen
 from dialoop.tasks.slots.understanding.social import meaning, not_understood, respond
 from dialoop.tasks.slots.understanding.talk import Situation, Understood
 from dialoop.tasks.slots.wording import is_flag, label, listing, statement
@@ -15,28 +16,14 @@ from dialoop.tasks.slots.wording import is_flag, label, listing, statement
 _DOUBT = 0.4  # of the confidence: a reading below it is not worth a question
 _MOST_LISTED = 12
 _NOT_YET = (menu.ASK_REQUIRED, menu.ASK_DETAILS, menu.CONFIRM)  # replies that stop short of a booking
-_SMALL_TALK, _HARMLESS = (
-    ("greet", "thank", "chat", "help", "drop", "repeat"),
-    0.6,
-)  # a wrong guess at these costs little
+_SMALL_TALK = ("greet", "thank", "chat", "help", "drop", "repeat")
+_HARMLESS = 0.6  # of the confidence: a wrong guess at small talk costs little
 _CLAUSE = re.compile(r"[.?!;,]+\s|\b(?:and|also|plus|then|but|as well as)\b", re.IGNORECASE)
-_REFUSED = re.compile(  # what comes just before a value that is not wanted
-    r"((?<!why )\bnot|\bnothing|\binstead of|\brather than|\banything but|\bexcept"
-    r"|(\bnot|n.?t) (want|like|need|looking for|do|make))( (in|on|an?|the|too|any))* $",
-    re.IGNORECASE,
-)
-_NO = re.compile(r"\bno $", re.IGNORECASE)  # "no red" refuses, and "no friday" may be a correction without its comma
-_FORBIDS = r"\b(do ?n.?t|do not|not|never|no need to|no longer)( (want|wish|need|to|you|going|ever))* {}"
 _ASKS = re.compile(r"\b(can|could|may) i\b|\bpossible to\b|\bwhat (happens )?if\b", re.IGNORECASE)
 
 
 def interpret(text: str, readings: Sequence[Reading], situation: Situation, confidence: float) -> Understood:
-    refused = {each.act[3] for each in readings if each.end > each.start and _REFUSED.search(text, 0, each.start)}
-    refused |= {each.act[3] for each in readings if _is_declined(each, text, situation)}
-    # An errand is named by a noun, which its verb begins like: "don't cancel", "do not return".
-    errands = [name for name, domain in situation.ontology.schema.domains.items() if domain.book == 1]
-    forbidden = {name for name in errands if re.search(_FORBIDS.format(re.escape(name[:5])), text, re.IGNORECASE)}
-    wanted = [each for each in readings if each.act[3] not in refused and each.act[1] not in forbidden]
+    wanted, forbidden = screen(readings, text, situation)
     sure, doubtful = _sift(wanted, situation, confidence)
     if forbidden and all(each.act[1] == "general" for each in sure):
         return respond("drop", situation)
@@ -61,11 +48,11 @@ def interpret(text: str, readings: Sequence[Reading], situation: Situation, conf
     # A doubtful value must not be passed over where it would replace one that a booking is about to use.
     details = [each.act for each in doubtful if each.act[:2] == ("inform", name) and each.end > each.start]
     held = situation.belief(name) if name else {}
-    unclear += [act for act in details if held.get(act[2], act[3]) != act[3] and _has_role(act, "detail", situation)]
+    unclear += [act for act in details if held.get(act[2], act[3]) != act[3] and has_role(act, "detail", situation)]
     if again := next((act for act in unclear if act[1] == name or not understood.acts), None):
         _ask_again(again, understood, situation)
     inferred = [each.act for each in sure if each.end == each.start and each.act in acts and each.act[3]]
-    if (inferred := [act for act in inferred if _has_role(act, "detail", situation)]) and not understood.moves:
+    if (inferred := [act for act in inferred if has_role(act, "detail", situation)]) and not understood.moves:
         # What was not said in so many words is shown, and nothing is booked on it in the same breath.
         understood.preface = (
             f"(I take it that {listing([statement(situation.ontology, *act[1:]) for act in inferred])}.)"
@@ -74,7 +61,15 @@ def interpret(text: str, readings: Sequence[Reading], situation: Situation, conf
     rekeyed = any(_is_private(act, situation) and act[1] == name and held.get(act[2], act[3]) != act[3] for act in acts)
     if rekeyed and situation.of(name, "wants") and not understood.moves:  # the details were given for another record
         understood.moves = (menu.NO_MATCH, *_NOT_YET)
-    if name in errands and _ASKS.search(text) and not understood.moves:  # to ask whether one can is no order
+    errand = bool(name) and situation.ontology.schema.domains[name].book == 1
+    anew = name != situation.domain or (rekeyed and situation.of(name, "booked"))
+    if errand and anew and not is_named(name, text.casefold(), {name: ""}):
+        # Errands are easily taken for one another, so one that was only implied is shown before anything is booked.
+        understood.preface = f"(I take it that this is about {_article(name)} {name}.) {understood.preface}"
+        slots = situation.ontology.schema.domains[name].slots.values()
+        if not any("concession" in slot.roles for slot in slots):  # a settlement waits for a yes anyway
+            understood.moves = understood.moves or (menu.NO_MATCH, *_NOT_YET)
+    if errand and _ASKS.search(text) and not understood.moves:  # to ask whether one can is no order
         understood.moves = (menu.NO_MATCH, *_NOT_YET)
     return understood
 
@@ -200,25 +195,14 @@ def _guess(doubtful: list[Reading], situation: Situation) -> Understood:
     return not_understood(situation, f"Do you mean {meaning(act, ontology)}?", act)
 
 
-def _is_declined(reading: Reading, text: str, situation: Situation) -> bool:
-    """A value after "no", unless it answers a question or a proposal of the bot's."""
-    _, name, slot, value = reading.act
-    prompted = (
-        any(act[1:3] == (name, slot) for act in situation.said) or slot in situation.belief(name) if slot else True
-    )
-    plain = bool(value) and not prompted and not is_flag(situation.ontology, name, slot)
-    return plain and reading.end > reading.start and _NO.search(text, 0, reading.start) is not None
+def _article(noun: str) -> str:
+    return "an" if noun[0] in "aeiou" else "a"
 
 
 def _is_concession(act: Act, situation: Situation) -> bool:
-    return act[0] == "offerbook" and _has_role(act, "concession", situation)
+    return act[0] == "offerbook" and has_role(act, "concession", situation)
 
 
 def _is_private(act: Act, situation: Situation) -> bool:
     """Whether an act names one customer's record."""
-    return _has_role(act, "required", situation) and act[2] == situation.ontology.schema.domains[act[1]].key
-
-
-def _has_role(act: Act, role: str, situation: Situation) -> bool:
-    spec = situation.ontology.schema.domains[act[1]].slots.get(act[2])
-    return spec is not None and role in spec.roles
+    return has_role(act, "required", situation) and act[2] == situation.ontology.schema.domains[act[1]].key

@@ -82,7 +82,7 @@ class Paraphrases:
         for name in sorted(self._records.keys() - {home}):
             written = [each for each in readings if each.act[1] == name and each.end > each.start]
             plain = all(each.act[2] != self._records[name] and fits.get(each.start) for each in written)
-            if written and plain and home not in self._records and not _is_named(name, words, self._records):
+            if written and plain and home not in self._records and not is_named(name, words, self._records):
                 moved = [each._replace(act=("inform", home, fits[each.start][0], each.act[3])) for each in written]
                 readings = [*(each for each in readings if each.act[1] != name), *moved]
         return readings
@@ -98,7 +98,7 @@ class Paraphrases:
         }
         for name in sorted({each.act[1] for each in sure}.intersection(self._records) - {home}):
             written = [each for each in sure if each.act[1] == name and each.end > each.start]
-            if name in valued or _is_named(name, words, self._records):
+            if name in valued or is_named(name, words, self._records):
                 continue
             scores = {other: likes[self._domains == other].max(initial=0) for other in (*self._records, home) if other}
             scores = {other: score + (other in valued) + _HOME / 2 * (other == name) for other, score in scores.items()}
@@ -114,7 +114,7 @@ class Paraphrases:
         return readings
 
 
-def _is_named(name: str, words: str, records: Mapping[str, str]) -> bool:
+def is_named(name: str, words: str, records: Mapping[str, str]) -> bool:
     """Typos and endings aside. "Order" names nothing where the key of every errand is the order id."""
     stem = name.casefold()[:6]
     near = (OSA.distance(word[: len(stem)], stem) <= (len(stem) > 4) for word in re.findall(r"\w+", words))
