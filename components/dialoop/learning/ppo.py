@@ -134,7 +134,8 @@ class PPO:
         high, low = self.critic(features, rows.get("option"), self._descriptions)
         logits = levels.action_logits(features, mask, rows["option"]) if levels else self.policy(features, mask)
         loss: Tensor = self._surrogate(logits, rows["action"], rows["log_probability"], rows["advantage"], remaining)
-        loss = loss - self.settings.barrier * remaining * (logits.log_softmax(1) * mask).sum(1) / mask.sum(1)
+        if self.settings.barrier:
+            loss = loss - self.settings.barrier * remaining * (logits.log_softmax(1) * mask).sum(1) / mask.sum(1)
         loss = loss + 0.5 * (low - rows["return"]).square()
         if levels and first_epoch:  # these are small problems, and one pass over the data is enough for them
             logits = levels.option_logits(features, rows["memberships"])

@@ -9,7 +9,7 @@ from dialoop.tasks.slots import menu
 from dialoop.tasks.slots.understanding.lessons import SAME, UNKNOWN
 from dialoop.tasks.slots.understanding.paraphrases import Reading, is_named
 from dialoop.tasks.slots.understanding.screening import has_role, screen
-from dialoop.tasks.slots.understanding.social import meaning, not_understood, respond
+from dialoop.tasks.slots.understanding.social import indefinite, meaning, not_understood, respond
 from dialoop.tasks.slots.understanding.talk import Situation, Understood
 from dialoop.tasks.slots.wording import is_flag, label, listing, statement
 
@@ -65,7 +65,7 @@ def interpret(text: str, readings: Sequence[Reading], situation: Situation, conf
     anew = name != situation.domain or (rekeyed and situation.of(name, "booked"))
     if errand and anew and not is_named(name, text.casefold(), {name: ""}):
         # Errands are easily taken for one another, so one that was only implied is shown before anything is booked.
-        understood.preface = f"(I take it that this is about {_article(name)} {name}.) {understood.preface}"
+        understood.preface = f"(I take it that this is about {indefinite(name)}.) {understood.preface}"
         slots = situation.ontology.schema.domains[name].slots.values()
         if not any("concession" in slot.roles for slot in slots):  # a settlement waits for a yes anyway
             understood.moves = understood.moves or (menu.NO_MATCH, *_NOT_YET)
@@ -193,10 +193,6 @@ def _guess(doubtful: list[Reading], situation: Situation) -> Understood:
         return not_understood(situation)
     act = max(usable, key=lambda each: (bool(each.act[2]), each.probability)).act
     return not_understood(situation, f"Do you mean {meaning(act, ontology)}?", act)
-
-
-def _article(noun: str) -> str:
-    return "an" if noun[0] in "aeiou" else "a"
 
 
 def _is_concession(act: Act, situation: Situation) -> bool:

@@ -77,6 +77,10 @@ def meaning(act: Act, ontology: Ontology) -> str:
     return f"that you need help with the {name}"
 
 
+def indefinite(noun: str) -> str:
+    return f"{'an' if noun[0].lower() in 'aeiou' else 'a'} {noun}"
+
+
 def _shrug(asked: list[str], situation: Situation) -> Understood:
     name = situation.domain
     domain = situation.ontology.schema.domains[name]
@@ -90,5 +94,5 @@ def _shrug(asked: list[str], situation: Situation) -> Understood:
 
 
 def _offer(situation: Situation) -> str:
-    topics = [f"{'an' if name[0].lower() in 'aeiou' else 'a'} {name}" for name in situation.ontology.names]
+    topics = [indefinite(name) for name in situation.ontology.names]
     return f"I can help with {listing(topics, 'or')}."
